@@ -1,0 +1,1 @@
+"""What a map says about its rows: quality, clusters, profiles and outliers."""
