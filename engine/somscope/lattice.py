@@ -86,6 +86,16 @@ class Lattice:
             across = np.minimum(across, self.cols - across)
         return down * self.row_spacing, across
 
+    def steps(self, down: Floats, across: Floats) -> Floats:
+        """The length of the shortest path over `touching` nodes that spans these gaps."""
+        rows = np.rint(down / self.row_spacing)
+        steps: Floats = rows + np.maximum(across - self.odd_shift * rows, 0)
+        return steps
+
+    def as_grid(self, nodes: Floats) -> Floats:
+        """(size, features) weights as (rows, cols, features)."""
+        return nodes.reshape(self.rows, self.cols, -1)
+
     def levels(self) -> list["Lattice"]:
         """The lattices that subdivide into this one, from the coarsest to this one."""
         if self.toroidal:

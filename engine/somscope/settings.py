@@ -122,9 +122,7 @@ class Settings:
     ] = None
     steps: Annotated[
         int | None,
-        _option(
-            "steps", "Steps", "Single-row updates in all, instead of epochs.", ge=1, le=10**12
-        ),
+        _option("steps", "Steps", "Single-row updates in all, instead of epochs.", ge=1, le=10**12),
     ] = None
     shuffle: Annotated[
         bool | None,

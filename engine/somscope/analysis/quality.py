@@ -1,0 +1,75 @@
+"""Measures of a map: how closely it fits its rows, and how well it keeps their order."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, dijkstra
+
+from somscope.arrays import Floats, Ints
+from somscope.compute.cpu.distance import CODES, neighbor_distances
+from somscope.compute.shard import Nearest
+from somscope.lattice import Lattice
+from somscope.settings import Metric
+
+
+def quantization_error(nearest: Nearest) -> float:
+    """The mean distance from a row to its nearest node, over the rows that have one."""
+    placed = nearest.winner >= 0
+    return float(nearest.distance.mean(where=placed, dtype=float)) if placed.any() else np.nan
+
+
+def topographic_error(nearest: Nearest, lattice: Lattice) -> float:
+    """The share of rows whose two nearest nodes are not neighbors."""
+    paired = nearest.second >= 0
+    adjacent = lattice.adjacent(nearest.winner[paired], nearest.second[paired])
+    return float(np.mean(~adjacent)) if len(adjacent) else 0.0
+
+
+def hits(winner: Ints, lattice: Lattice) -> Ints:
+    """(nodes,): the number of rows that each node wins."""
+    return np.bincount(winner + 1, minlength=lattice.size + 1)[1:]
+
+
+def u_matrix(nodes: Floats, lattice: Lattice, metric: Metric = "euclidean") -> Floats:
+    """(nodes,): each node's mean distance to its neighbors."""
+    distances = np.zeros(lattice.neighbors.shape)
+    neighbor_distances(np.require(nodes, None, "CW"), lattice.neighbors, CODES[metric], distances)
+    mean: Floats = distances.sum(axis=1) / (lattice.neighbors >= 0).sum(axis=1).clip(1)
+    return mean
+
+
+def label_clusters(winner: Ints, labels: Ints, lattice: Lattice, reach: int | None = None) -> int:
+    """The connected groups of each label's nodes, added up (Kusumoto and Takefuji, section 4).
+
+    Two nodes of a label connect when a path of at most `reach` steps joins them and avoids the
+    nodes that hold only other labels. A row whose winner or label is -1 is left out.
+    """
+    if reach is None:
+        reach = (max(lattice.rows, lattice.cols) + 1) // 2
+    known = (winner >= 0) & (labels >= 0)
+    winner, labels = winner[known], labels[known]
+    empty = hits(winner, lattice) == 0
+    start, step = np.nonzero(lattice.touching > np.arange(lattice.size)[:, None])
+    end = lattice.touching[start, step]
+
+    def graph(first: Ints, second: Ints) -> coo_array:
+        return coo_array((np.ones(len(first)), (first, second)), (lattice.size, lattice.size))
+
+    total = 0
+    for label in np.unique(labels):
+        own = hits(winner[labels == label], lattice) > 0
+        free = (own | empty)[start] & (own | empty)[end]
+        a, b = start[free], end[free]
+        # Every free node learns its nearest own node. Where two such territories meet, the
+        # steps to both sides give the shortest path between their owners.
+        steps, _, owner = dijkstra(
+            graph(a, b),
+            directed=False,
+            indices=np.flatnonzero(own),
+            return_predecessors=True,
+            limit=reach,
+            min_only=True,
+        )
+        joined = steps[a] + steps[b] < reach
+        _, group = connected_components(graph(owner[a[joined]], owner[b[joined]]), directed=False)
+        total += len(np.unique(group[own]))
+    return total

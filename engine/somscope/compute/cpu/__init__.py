@@ -1,0 +1,1 @@
+"""The CPU shard and its Numba kernels."""

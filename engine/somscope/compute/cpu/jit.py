@@ -1,0 +1,34 @@
+"""How kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels are serial and release the GIL; `threads.spread` maps them over chunks. Numba's own
+# `parallel=True` aborts the process when two threads call it without OpenMP or TBB. The fastmath
+# flags are listed because the full set deletes NaN checks, and NaN marks a missing cell.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "cache": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use, and cache it on disk."""
+    return cast(Function, njit(**_OPTIONS)(function))
+
+
+def tight(function: Function) -> Function:
+    """A kernel that allocates nothing, so its array views need no atomic reference counts."""
+    return cast(Function, njit(**_OPTIONS, _nrt=False)(function))
+
+
+def inline(function: Function) -> Function:
+    """A tight kernel that is folded into its callers, so that constant flags cost nothing."""
+    return cast(Function, njit(**_OPTIONS, _nrt=False, forceinline=True)(function))

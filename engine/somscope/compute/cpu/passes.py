@@ -1,0 +1,63 @@
+"""Kernels that make one simple pass over a chunk of rows."""
+
+from somscope.arrays import Floats, Ints
+from somscope.compute.cpu.distance import mismatch
+from somscope.compute.cpu.jit import tight
+
+
+@tight
+def widen(samples: Floats, low: Floats, high: Floats) -> int:
+    """Widen each feature's range to hold the rows, and count their missing cells."""
+    missing = 0
+    for i in range(len(samples)):
+        for j in range(len(low)):
+            value = samples[i, j]
+            low[j] = value if value < low[j] else low[j]
+            high[j] = value if value > high[j] else high[j]
+            missing += value != value
+    return missing
+
+
+@tight
+def climb(
+    samples: Floats, nodes: Floats, neighbors: Ints, metric: int, tried: Ints, winner: Ints
+) -> None:
+    """Move each row from its node in `winner` to its best neighbor, until none is better.
+
+    `tried` (nodes,) starts negative, and marks the nodes that the current row has measured.
+    """
+    for i in range(len(samples)):
+        sample, node, start = samples[i], winner[i], -1
+        if node < 0:
+            continue
+        best, tried[node] = mismatch(sample, nodes[node], metric), i
+        while node != start:
+            start = node
+            for step in range(neighbors.shape[1]):
+                other = neighbors[start, step]
+                if other >= 0 and tried[other] != i:
+                    value, tried[other] = mismatch(sample, nodes[other], metric), i
+                    node, best = (other, value) if value < best else (node, best)
+        winner[i] = node
+
+
+@tight
+def add_up(samples: Floats, weight: Floats, winner: Ints, sums: Floats, counts: Floats) -> None:
+    """Add rows to their winners' sums and counts. An empty `weight` counts each row once.
+
+    `counts` has one column for a complete table, and one for each feature where cells are missing.
+    """
+    for i in range(len(samples)):
+        node, share = winner[i], weight[i] if len(weight) else 1.0
+        if node < 0:
+            continue
+        sample, total, count = samples[i], sums[node], counts[node]
+        if len(count) < len(sample):
+            count[0] += share
+            for j in range(len(sample)):
+                total[j] += share * sample[j]
+        else:
+            for j in range(len(sample)):
+                present = sample[j] == sample[j]
+                total[j] += share * sample[j] if present else 0.0
+                count[j] += share if present else 0.0

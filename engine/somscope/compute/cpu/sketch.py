@@ -1,0 +1,114 @@
+"""Sketches: float32 stand-ins for rows and nodes, whose distances bound the true ones.
+
+A plain sketch is the row, centered and scaled. A turned one is in the table's principal axes,
+where the tree's boxes fit a map closely. For a wide table it keeps only the leading axes and the
+norm of the rest, and then with x = (x_lead, x_rest):
+
+    |x_lead − w_lead|² + (|x_rest| − |w_rest|)²  ≤  |x − w|²  ≤  that + 4 |x_rest| |w_rest|
+
+Cosine and correlation are half the squared distance between rows of unit length.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from somscope.arrays import Floats
+from somscope.compute.cpu import candidates, threads
+from somscope.compute.cpu.distance import CODES
+from somscope.compute.cpu.jit import tight
+from somscope.compute.cpu.search import Rules
+from somscope.compute.principal import principal_axes
+from somscope.compute.shard import ANGULAR
+from somscope.settings import Metric
+
+LEADING = 63  # axes kept of a wide table
+_BLOCK = 2**16  # cells centered at a time, which stay in the cache for the product
+_REST_ROUNDING = 1e-5  # of a rest that is found by subtracting squared norms in float32
+
+
+@dataclass(frozen=True)
+class Sketcher:
+    metric: Metric
+    masked: bool
+    center: Floats
+    scale: float
+    axes: Floats | None = None  # (features, kept)
+
+    @classmethod
+    def plain(cls, sample: Floats, metric: Metric, masked: bool, magnitude: float) -> "Sketcher":
+        """`magnitude` is the largest size of any cell or weight, so that no square overflows."""
+        if metric in ANGULAR:
+            return cls(metric, masked, np.zeros(sample.shape[1], sample.dtype), 1.0)
+        present = (sample == sample).sum(axis=0).clip(1) if masked else len(sample)
+        center = (np.nansum if masked else np.sum)(sample, axis=0) / present
+        return cls(metric, masked, center.astype(sample.dtype), 1 / (magnitude or 1))
+
+    def turned(self, sample: Floats) -> "Sketcher":
+        centered = self._centered(sample, np.float32)
+        kept = sample.shape[1] if sample.shape[1] <= LEADING + 1 else LEADING
+        return replace(self, axes=principal_axes(centered, kept, passes=1)[0])
+
+    @property
+    def lossy(self) -> bool:
+        return self.axes is not None and self.axes.shape[1] < len(self.center)
+
+    @property
+    def rules(self) -> Rules:
+        code, angular = CODES[self.metric], self.metric in ANGULAR
+        if self.metric == "manhattan":
+            return Rules(code, candidates.SIZES + self.masked, self.scale, 1e-6, False)
+        rounding = 3 * _REST_ROUNDING if self.lossy else 1e-7
+        unit = 2.0 if angular else self.scale**2
+        return Rules(code, candidates.SQUARES + self.masked, unit, rounding, self.lossy or angular)
+
+    def of_samples(self, samples: Floats) -> Floats:
+        return self._sketch(samples, np.float32, _REST_ROUNDING)
+
+    def of_nodes(self, nodes: Floats) -> Floats:
+        points = self._sketch(nodes, np.float64, 0.0)
+        if self.metric in ANGULAR:  # A node with no direction is at right angles to every row.
+            points[~points.any(axis=1), -1] = 1
+        return points
+
+    def _sketch(self, rows: Floats, dtype: type, rounding: float) -> Floats:
+        axes = None if self.axes is None else self.axes.astype(dtype)
+        kept = rows.shape[1] if axes is None else axes.shape[1]
+        points = np.zeros((len(rows), kept + self.rules.partial), np.float32)
+        for block in threads.slices(len(rows), max(_BLOCK // rows.shape[1], 192)):
+            centered = self._centered(rows[block], dtype)
+            points[block, :kept] = lead = centered if axes is None else centered @ axes
+            if self.lossy:
+                rest = np.vecdot(centered, centered) * (1 + rounding) - np.vecdot(lead, lead)
+                points[block, kept] = np.sqrt(rest.clip(0))
+        return points
+
+    def _centered(self, rows: Floats, dtype: type) -> Floats:
+        out: Floats = np.empty(rows.shape, dtype)
+        if self.metric in ANGULAR:
+            _to_unit_length(rows, self.metric == "correlation", out)
+        else:
+            _center(rows, self.center, rows.dtype.type(self.scale), out)
+        return out
+
+
+@tight
+def _center(rows: Floats, center: Floats, scale: float, out: Floats) -> None:
+    for i in range(len(rows)):
+        for j in range(len(center)):
+            out[i, j] = (rows[i, j] - center[j]) * scale
+
+
+@tight
+def _to_unit_length(rows: Floats, centered: bool, out: Floats) -> None:
+    for i in range(len(rows)):
+        row, mean, squares = rows[i], 0.0, 0.0
+        if centered:
+            for j in range(len(row)):
+                mean += np.float64(row[j]) - row[0]
+            mean = mean / len(row) + row[0]
+        for j in range(len(row)):
+            squares += (row[j] - mean) ** 2
+        scale = 1 / np.sqrt(squares) if squares else 0.0
+        for j in range(len(row)):
+            out[i, j] = (row[j] - mean) * scale
