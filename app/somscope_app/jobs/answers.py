@@ -1,0 +1,81 @@
+"""In a worker: open a finished map, keep it open, and answer questions about it."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import BaseModel
+
+import somscope
+from somscope import tables
+from somscope.analysis.results import Format
+
+if TYPE_CHECKING:
+    from somscope.maps.explorer import Explorer
+
+RowFormat = Literal["csv", "parquet"]
+
+
+@dataclass(frozen=True)
+class View:
+    """The files of a map and, if it has them, of rows placed on it. No file ever changes."""
+
+    map: Path
+    table: Path | None = None
+    placement: Path | None = None
+    columns: tuple[tuple[str, tables.ColumnChoice], ...] = ()
+
+
+def _load(path: Path) -> "somscope.Map":
+    return somscope.load(path, max_bytes=sys.maxsize)  # It was checked when it was stored.
+
+
+_map = lru_cache(maxsize=4)(_load)
+
+
+@lru_cache(maxsize=3)
+def _open(view: View) -> "somscope.Map | Explorer":
+    from somscope.maps.explorer import Explorer
+
+    if view.table is None or view.placement is None:
+        return _map(view.map)
+    table = tables.Table.open(view.table).with_choices(dict(view.columns))
+    return Explorer.open(_map(view.map), table, view.placement)
+
+
+def answer(view: View, question: Callable[[Any], BaseModel]) -> bytes:
+    """An answer as JSON, so that a large one costs the server's own process nothing."""
+    return question(_open(view)).model_dump_json().encode()
+
+
+def export_rows(view: View, rows: Callable[[Any], Any], format: RowFormat, target: Path) -> None:
+    from somscope.maps.exports import write_rows
+
+    with target.open("wb") as file:
+        write_rows(rows(_open(view)), file, format)
+
+
+def export_map(path: Path, format: Format, target: Path) -> None:
+    target.write_bytes(_map(path).export(format))
+
+
+def edit_clusters(path: Path, k: int | None, names: dict[int, str], draft: Path) -> None:
+    """Write `map` again, with a chosen number of clusters and the user's names for them."""
+    trained = _load(path)
+    if k is not None:
+        trained.choose_clusters(k)
+    for cluster, name in names.items():
+        trained.rename_cluster(cluster, name)
+    trained.save(draft / "map")
+
+
+def place(path: Path, reading: tables.ReadOptions, limits: tables.Limits, draft: Path) -> int:
+    """Write `table` and `placement` for the draft's `source`, and return its number of rows."""
+    trained = _map(path)
+    table = trained.preparation.read(draft / "source", reading, limits=limits)
+    trained.explore(table).save(draft / "placement")
+    table.save(draft / "table")
+    return table.rows

@@ -1,0 +1,1 @@
+"""The data folder: its token, its lock, its records and their files."""
