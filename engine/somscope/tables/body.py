@@ -1,0 +1,119 @@
+"""Tell the rows below the header from comments, units and footnotes, and even their widths."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from somscope.arrays import Bools
+from somscope.errors import InputError
+from somscope.tables.context import Context
+from somscope.tables.delimited import SEPARATORS
+from somscope.tables.header import Head, comments_among, usual_width
+from somscope.tables.numbers import NUMBER, WORD, parse_cells
+from somscope.tables.records import Records
+from somscope.tables.wording import counted, named, quoted
+
+_NOTE = re.compile(r"(?i)^\W|:(?:\s|$)|^(?:sources?|notes?|end of)\b|\brows?\b|(?:\S+\s+){5}")
+
+
+def leave_out(body: Records, unwanted: Bools, what: str, context: Context) -> Records:
+    """The one way in which a record below the header is dropped, so that it gets a notice."""
+    if context.options.keep_rows or not unwanted.any() or unwanted.all():
+        return body
+    example = " ".join(filter(None, body.cells(int(unwanted.argmax()))))
+    lines = named("line", body.lines[unwanted].tolist())
+    context.notices.append(f"Left out {lines} as {what}: {quoted(example)}.")
+    return body.without(unwanted)
+
+
+def find_rows(
+    header: list[str] | None, body: Records, context: Context, turning: bool = False
+) -> tuple[list[str], Records]:
+    """A cell of the header for each column, and rows of just that width.
+
+    In a table that is `turning`, a second header stays: it becomes a column of labels.
+    """
+    if not len(body):
+        raise InputError("The file has a header but no rows. Add rows, or set the header row to 0.")
+    body = leave_out(body, comments_among(body, usual_width(body)), "a comment", context)
+    if header is not None and parse_cells(pl.Series(header)).flags.tolist().count(WORD):
+        repeats = body.text.str.strip_prefix("\ufeff") == body.joint.join(header)
+        body = leave_out(body, repeats.to_numpy(), "a repeat of the header", context)
+    head = Head.of(body)
+    if head.numeric.any():
+        if header is not None and not turning:
+            body = leave_out(body, _units(head, len(body)), "units or a second header", context)
+        body = leave_out(body, _footnotes(body), "a footnote", context)
+    return _even(header or [""] * usual_width(body), body, head.numeric, context)
+
+
+def _units(head: Head, count: int) -> Bools:
+    """Leading records with only words above the numbers, and no word that a row below has."""
+    wordy, found = head.wordy(), np.zeros(count, bool)
+    for at in range(min(3, len(wordy))):
+        if not wordy[at] or (head.number[at] & head.numeric).any():
+            break
+        words = [(column, cell) for column, cell in enumerate(head.records.cells(at))]
+        words = [word for word in words if head.word[at, word[0]]]
+        rows = (head.records.cells(row) for row in np.flatnonzero(~wordy))
+        if any(set(enumerate(row)).intersection(words) for row in rows):
+            break
+        found[at] = True
+    return found
+
+
+def _footnotes(body: Records) -> Bools:
+    """Last records that fill few cells, from the first that is set apart or reads like a note.
+
+    A row with only its name, such as "South Sudan,,,", is neither, and stays.
+    """
+    width, found = usual_width(body), np.zeros(len(body), bool)
+    for at in range(len(body) - 1, max(0, len(body) - 100), -1):
+        filled = [cell for cell in body.cells(at) if cell]
+        if len(filled) > max(1, width // 2) and body.widths[at] == width and body.joint != " ":
+            break
+        flags = parse_cells(pl.Series(filled, dtype=pl.String)).flags
+        has_numbers = (flags & NUMBER).any()
+        note = WORD in flags and bool(_NOTE.search(filled[0] if has_numbers else " ".join(filled)))
+        if has_numbers and not (note and flags[0] == WORD):
+            break
+        if note or (WORD in flags and body.lines[at] - body.lines[at - 1] > 1):
+            found[at:] = True
+    return found
+
+
+def _even(
+    header: list[str], body: Records, numeric: Bools, context: Context
+) -> tuple[list[str], Records]:
+    separator = context.options.separator or ""
+    longer = body[np.flatnonzero(body.widths > len(header))]
+    extra = longer.text.str.split(body.joint).list.slice(len(header)).list.join("")
+    spills = (extra.str.strip_chars() != "").to_numpy()
+    if spills.any() and (body.widths == len(header) + 1).all() and _are_row_names(body):
+        context.notices.append(
+            "The header is one name short, as R writes it, so the first column holds row names."
+        )
+        header, context.declared[0] = ["", *header], "id"
+    elif spills.any():
+        at = int(spills.argmax())
+        raise InputError(
+            f"Line {longer.lines[at]} has {longer.widths[at]} cells, but the table has "
+            f"{counted(len(header), 'column')}. Put quotes around any cell that holds "
+            f"{SEPARATORS.get(separator, 'the separator')}, or set the separator or the header row."
+        )
+    last_name = max((at for at, name in enumerate(header, 1) if name), default=len(header))
+    if short := body.lines[body.widths < last_name].tolist():
+        if separator == " " and numeric[body.widths.min() :].any():
+            raise InputError(
+                f"Line {short[0]} has too few cells, and spaces do not show which is missing. "
+                "Write NA for a missing cell, or set the separator."
+            )
+        context.notices.append(
+            f"Found too few cells on {named('line', short)}, and took the last ones as missing."
+        )
+    return header, body.fitted(len(header))
+
+
+def _are_row_names(body: Records) -> bool:
+    return body.pick([0]).n_unique() == len(body)

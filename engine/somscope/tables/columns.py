@@ -1,0 +1,119 @@
+"""From a table's parsed cells to its columns, with a notice for each cell not taken as it stood."""
+
+import numpy as np
+
+from somscope.tables import roles
+from somscope.tables.cells import Cells
+from somscope.tables.context import Context
+from somscope.tables.decimals import settle_decimals
+from somscope.tables.kinds import Words, find_numeric
+from somscope.tables.markers import marker_text, mask_markers
+from somscope.tables.names import is_made_up
+from somscope.tables.numbers import LIMIT, MARKER, NUMBER, SYMBOL, WORD, Parsed
+from somscope.tables.options import ColumnSummary
+from somscope.tables.statistics import moments
+from somscope.tables.table import Description, Table
+from somscope.tables.wording import counted, listed, named
+
+SKEWED = 2.0  # Past this, z-scores leave most of a component plane in one color.
+
+
+def build_table(cells: Cells, parsed: Parsed, names: list[str], context: Context) -> Table:
+    expected = np.array([context.known_as(name) is not None for name in names])
+    numeric, words = find_numeric(cells, parsed, expected)
+    decimal = settle_decimals(parsed, numeric, names, context)
+    markers = mask_markers(parsed.values, numeric, names, context)
+    _notice_cells(parsed, np.flatnonzero(numeric).tolist(), words, names, context)
+    numbers = {marker_text(marker) for found in markers.values() for marker in found}
+    missing = context.options.missing
+    guessed = sorted(parsed.markers | numbers)[:100]
+    context.resolve(decimal=decimal, missing=guessed if missing is None else missing)
+
+    # Where a column holds text, its values only tell a filled cell (0) from a missing one.
+    values = parsed.values
+    for at in np.flatnonzero(~numeric):
+        values[at] = np.where(parsed.flags[at] & (NUMBER | WORD), 0, np.nan)
+    figures = zip(*(figure.tolist() for figure in moments(values)), strict=True)
+    columns = []
+    for at, (low, high, mean, _, skew, present) in enumerate(figures):
+        missing_cells = values.shape[1] - int(present)
+        column = ColumnSummary(name=names[at], kind="empty", role="ignored", missing=missing_cells)
+        if not numeric[at]:
+            column.kind, column.distinct = words[at].kind, words[at].distinct
+            if column.kind == "category":
+                column.top, column.histogram = words[at].top, words[at].counts
+        elif present:
+            column.kind, column.mean, column.min, column.max = "number", mean, low, high
+            column.scaling = "log" if abs(skew) > SKEWED else "standard"
+        columns.append(column)
+
+    _assign_roles(columns, cells, parsed, context)
+    # Spreadsheets pad a table with columns that have neither a name nor a cell.
+    kept = [at for at, name in enumerate(names) if not is_made_up(name) or parsed.flags[at].any()]
+    columns = [columns[at] for at in kept]
+    _notice_roles(columns, context)
+    description = Description(
+        rows=values.shape[1],
+        notices=context.notices,
+        columns=columns,
+        options=context.options,
+        sheets=context.sheets,
+        positions=kept,
+        markers={names[at]: found for at, found in markers.items() if found},
+    )
+    return Table(description, values, cells)
+
+
+def _assign_roles(
+    columns: list[ColumnSummary], cells: Cells, parsed: Parsed, context: Context
+) -> None:
+    padded = np.zeros(len(columns), bool)
+    first = parsed.values[:, :200]
+    whole = np.flatnonzero((first >= 1).any(axis=1) & ~(first % 1 > 0).any(axis=1)).tolist()
+    if whole:
+        text = cells.text(
+            slice(0, max(5, 100_000 // len(whole)) if len(whole) > 500 else 200), whole
+        )
+        zeros = text.str.contains("^'?0[0-9]").fill_null(False).to_numpy()
+        padded[whole] = zeros.reshape(len(whole), -1).any(axis=1)
+    roles.propose_roles(columns, parsed.values, padded)
+    for at, role in context.declared.items():
+        if at < len(columns):
+            columns[at].role, columns[at].reason = role, roles.DECLARED
+
+
+def _notice_cells(
+    parsed: Parsed, numeric: list[int], words: dict[int, Words], names: list[str], context: Context
+) -> None:
+    seen = np.bitwise_or.reduce(parsed.flags, axis=1)
+
+    def cells_with(flag: int, among: list[int]) -> str:
+        columns = [at for at in among if seen[at] & flag]
+        count = sum(int(np.count_nonzero(parsed.flags[at] & flag)) for at in columns)
+        where = named("column", [names[at] for at in columns])
+        return f"{counted(count, 'cell')} of {where}" if count else ""
+
+    notices = context.notices
+    if where := cells_with(MARKER, list(range(len(names)))):
+        notices.append(f"Read {listed(sorted(parsed.markers))} as missing in {where}.")
+    if where := cells_with(WORD, numeric):
+        remarks = dict.fromkeys(word for at in numeric if at in words for word in words[at].top)
+        notices.append(f"Read text among numbers ({listed(remarks)}) as missing in {where}.")
+    if where := cells_with(LIMIT, numeric):
+        notices.append(
+            f"Read detection limits in {where}: <x counts as half of x, and >x or x+ as x."
+        )
+    if where := cells_with(SYMBOL, numeric):
+        notices.append(f"Dropped currency and percent signs (45% is 45) in {where}.")
+
+
+def _notice_roles(columns: list[ColumnSummary], context: Context) -> None:
+    """Say why numbers were left out. Nobody expects text to shape the map."""
+    if context.known:  # The map has its features already.
+        return
+    left_out: dict[str, list[str]] = {}
+    for column in columns:
+        if column.kind in ("number", "empty") and column.role != "feature":
+            left_out.setdefault(column.reason, []).append(column.name)
+    for reason, names in left_out.items():
+        context.notices.append(f"Left {named('column', names)} out of the map: {reason}.")

@@ -1,0 +1,162 @@
+"""A table that has been read: its columns, its numbers and its original cells."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import IO, Self
+
+import numpy as np
+import polars as pl
+
+from somscope.arrays import Floats, Ints
+from somscope.errors import InputError
+from somscope.tables.cells import Cells, FrameCells, Rows, TextCells
+from somscope.tables.kinds import MOST_CATEGORIES
+from somscope.tables.options import ColumnChoice, ColumnSummary, Role, TableSummary
+from somscope.tables.records import Records
+from somscope.tables.statistics import histograms
+from somscope.tables.wording import listed, quoted
+
+NO_FEATURE = (
+    "No column can shape a map, as none holds numbers that vary and are not ids or classes. "
+    "Check the separator, header row and decimal mark, or give a column the role of feature."
+)
+
+
+class Description(TableSummary):
+    positions: list[int]  # of each column among the cells and values
+    markers: dict[str, list[float]]  # the numbers that were read as missing, by column
+
+
+class Table:
+    """Made by `read_table`, and never changed afterward."""
+
+    def __init__(self, description: Description, values: Floats, cells: Cells) -> None:
+        self._description, self._values, self._cells = description, values, cells
+        self._values.flags.writeable = False
+        self.rows = description.rows
+        self.columns = description.columns
+        self.options = description.options
+        self.sheets = description.sheets
+        self.markers = description.markers
+        self.notices = description.notices + [NO_FEATURE] * (not self.names("feature"))
+        self._index = {column.name: at for at, column in enumerate(self.columns)}
+
+    def names(self, role: Role | None = None) -> list[str]:
+        return [column.name for column in self.columns if role in (None, column.role)]
+
+    def column(self, name: str) -> ColumnSummary:
+        if name not in self._index:
+            known = listed(self.names(), 12)
+            raise InputError(f"The table has no column {quoted(name)}. Its columns are {known}.")
+        return self.columns[self._index[name]]
+
+    def features(self) -> list[ColumnSummary]:
+        """The columns that shape the map. A table with none is refused."""
+        if features := [column for column in self.columns if column.role == "feature"]:
+            return features
+        raise InputError(NO_FEATURE)
+
+    def with_choices(self, choices: Mapping[str, ColumnChoice]) -> Self:
+        """The same table, with the user's roles, scalings and weights over the proposed ones."""
+        columns = list(self.columns)
+        for name, choice in choices.items():
+            column = self.column(name).model_copy(update=choice.model_dump(exclude_none=True))
+            if choice.role == "feature":
+                _check_feature(column)
+            columns[self._index[name]] = column
+        description = self._description.model_copy(update={"columns": columns})
+        return type(self)(description, self._values, self._cells)
+
+    def summary(self) -> TableSummary:
+        counts = histograms(self._values).tolist()
+        columns = [
+            column.model_copy(update={"histogram": counts[at]})
+            if column.kind == "number"
+            else column
+            for column, at in zip(self.columns, self._description.positions, strict=True)
+        ]
+        return TableSummary(
+            rows=self.rows,
+            notices=self.notices,
+            columns=columns,
+            options=self.options,
+            sheets=self.sheets,
+        )
+
+    def numbers(self, name: str) -> Floats:
+        """A column as read-only float64, with NaN for each missing cell."""
+        column = self.column(name)
+        if column.kind not in ("number", "empty"):
+            raise InputError(
+                f"Column {quoted(name)} holds text, such as {quoted(self.labels(name)[1][0])}, "
+                "where numbers are needed. Correct its cells, or list them as missing markers."
+            )
+        values: Floats = self._values[self._position(name)]
+        return values
+
+    def labels(self, name: str) -> tuple[Ints, list[str]]:
+        """A code for each row, -1 where it is missing, and the sorted values that they stand for."""
+        at = self._position(name)
+        rows = np.flatnonzero(~np.isnan(self._values[at]))
+        codes = np.full(self.rows, -1, np.int32)
+        if self.column(name).kind == "number":
+            _, first, codes[rows] = np.unique(self._values[at, rows], True, True)
+            return codes, self._cells.text(rows[first], [at]).str.strip_chars().to_list()
+        text = self._cells.text(rows, [at]).str.strip_chars()
+        codes[rows] = text.rank("dense").to_numpy() - 1
+        return codes, text.unique().sort().to_list()
+
+    def cells(self, rows: Rows | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        """The original cells: text as the file had it, or a frame's own types. Empty is null."""
+        names = self.names() if columns is None else columns
+        rows = slice(None) if rows is None else rows
+        rows = rows if isinstance(rows, slice) else np.asarray(rows, np.intp)
+        series = self._cells.series(rows, [self._position(name) for name in names])
+        return pl.DataFrame(dict(zip(names, series, strict=True)))
+
+    def preview(self, rows: int = 10, columns: int = 50) -> list[list[str]]:
+        first = self.cells(slice(0, rows), self.names()[:columns]).cast(pl.String).fill_null("")
+        return [list(row) for row in first.iter_rows()]
+
+    def _position(self, name: str) -> int:
+        return self._description.positions[self._index[self.column(name).name]]
+
+    def save(self, target: str | PathLike[str] | IO[bytes]) -> None:
+        """Write the table as one Arrow row, which `open` maps into memory without parsing."""
+        cells = self._cells
+        parts = {
+            "description": pl.Series([self._description.model_dump_json()]),
+            "values": pl.Series(self._values.ravel()).implode(),
+        }
+        if isinstance(cells, TextCells):
+            parts |= {
+                "joint": pl.Series([cells.records.joint]),
+                "text": cells.records.text.implode(),
+            }
+        else:
+            parts["frame"] = cells.frame.to_struct().implode()
+        pl.DataFrame(parts).write_ipc(
+            Path(target) if isinstance(target, str | PathLike) else target
+        )
+
+    @classmethod
+    def open(cls, path: str | PathLike[str]) -> Self:
+        with Path(path).open("rb") as file:
+            parts = pl.read_ipc(file)
+        description = Description.model_validate_json(parts["description"][0])
+        values = parts["values"][0].to_numpy().reshape(-1, description.rows)
+        if "frame" in parts:
+            return cls(description, values, FrameCells(parts["frame"][0].struct.unnest()))
+        lines, widths = np.arange(description.rows), np.full(description.rows, len(values))
+        records = Records(parts["text"][0], parts["joint"][0], lines, widths)
+        return cls(description, values, TextCells(records))
+
+
+def _check_feature(column: ColumnSummary) -> None:
+    if column.kind in ("date", "empty") or (column.distinct or 0) > MOST_CATEGORIES:
+        what = {"date": "holds dates", "empty": "is empty"}.get(column.kind)
+        raise InputError(
+            f"Column {quoted(column.name)} cannot be a feature, as it "
+            f"{what or f'has over {MOST_CATEGORIES:,} different values'}. Give it another role."
+        )
