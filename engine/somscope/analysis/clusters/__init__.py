@@ -1,0 +1,1 @@
+"""Groups of nodes: `sample` → `islands` → `cuts`, judged by `separation` → `suggest` → `tree`."""

@@ -1,0 +1,98 @@
+"""How well groups of rows stand apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from somscope.analysis.space import squared_distances
+from somscope.arrays import Floats, Ints
+
+_BANDWIDTH = 0.12  # of the density along a line, as a share of the distance between two centers
+_STATIONS = np.linspace(0, 1, 11)[:, None]
+_MIDDLE = slice(3, 8)
+_VARIANCE = 0.5**0.5  # of a sum of Gaussian kernels of height 1, as a multiple of the sum
+_CERTAIN = 3.5
+_EMPTY = 0.15
+_SHALLOW = 0.6  # Halving an arc leaves a valley with about 0.75 of its peaks' density.
+
+
+@dataclass(frozen=True)
+class Valleys:
+    """For each border, the rows near its lowest density, and near the lower peak beside that."""
+
+    floors: Floats
+    peaks: Floats
+
+    @property
+    def depths(self) -> Floats:
+        """In standard errors. The square root gives counts of any size the same error."""
+        depths: Floats = 2 * (np.sqrt(self.peaks) - np.sqrt(self.floors)) / _VARIANCE**0.5
+        return depths
+
+    @property
+    def evidence(self) -> float:
+        """The depth of all valleys together, beyond the 1.5 that choosing a cut gives each."""
+        return float((self.depths - 1.5).sum() / max(len(self.floors), 1) ** 0.5)
+
+    @property
+    def certain(self) -> bool:
+        """Whether every single valley is too deep to come from chance, or from a curve."""
+        return bool(((self.depths > _CERTAIN) & (self.floors < _SHALLOW * self.peaks)).all())
+
+    @property
+    def empty(self) -> bool:
+        return bool((self.floors <= _EMPTY * self.peaks).all())
+
+    @property
+    def shallow(self) -> bool:
+        """Whether there are rows enough to tell that the borders run through dense ground."""
+        floor, allowed = self.floors.sum(), _SHALLOW * self.peaks.sum()
+        return bool(floor - allowed > 1.5 * np.sqrt(_VARIANCE * (floor + _SHALLOW * allowed)))
+
+
+class Separation:
+    """Rows in groups, in a space where the groups are round."""
+
+    def __init__(self, points: Floats, groups: Ints) -> None:
+        self._groups = groups
+        self._sizes = np.bincount(groups)
+        self._own = groups[:, None] == np.arange(len(self._sizes))
+        self._centers = self._own.T @ points / self._sizes[:, None]
+        self._squares = squared_distances(points, self._centers)
+
+    @property
+    def misplaced(self) -> float:
+        """The share of rows that are nearer to another group's center. Curved groups have many."""
+        return float(np.mean(self._squares.argmin(axis=1) != self._groups))
+
+    @property
+    def silhouette(self) -> float:
+        """The mean over groups, so that a small one counts in full, of their rows' silhouette.
+
+        Root mean square distances stand in for mean distances, as they follow from the centers.
+        """
+        sizes = self._sizes[self._groups]
+        variances = np.bincount(self._groups, self._squares[self._own]) / self._sizes
+        squares = self._squares + variances
+        own = np.sqrt(squares[self._own] * sizes / (sizes - 1).clip(1))
+        other = np.sqrt(squares.min(axis=1, where=~self._own, initial=np.inf))
+        values = (other - own) / np.maximum(own, other).clip(1e-12) * (sizes > 2)
+        return float(np.mean(np.bincount(self._groups, values) / self._sizes))
+
+    def valleys(self, homes: Ints) -> Valleys:
+        """The density of rows between the nearest groups of each island, seen along their line."""
+        spans = squared_distances(self._centers, self._centers) + 1e-6
+        borders = minimum_spanning_tree(spans * (homes[:, None] == homes)).tocoo()
+        floors, peaks = [], []
+        for first, second, span in zip(*borders.coords, borders.data, strict=True):
+            squares = self._squares[self._own[:, first] | self._own[:, second]]
+            along = 0.5 + (squares[:, first] - squares[:, second]) / (2 * span)
+            offsets = np.minimum(((along - _STATIONS) / _BANDWIDTH) ** 2, 60)
+            density = np.exp(-0.5 * offsets.astype(np.float32)).sum(axis=1)
+            left, right = np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])
+            density, peak = density[_MIDDLE], np.minimum(left, right[::-1])[_MIDDLE]
+            lowest = (density / peak).argmin()
+            floors.append(density[lowest])
+            peaks.append(peak[lowest])
+        return Valleys(np.array(floors), np.array(peaks))

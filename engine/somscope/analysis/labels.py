@@ -1,0 +1,41 @@
+"""A label column, counted node by node."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from somscope.analysis.results import LabelCount, LabelMix
+from somscope.analysis.space import membership, strongest
+from somscope.arrays import Floats, Ints
+
+_MOST_VALUES = 8
+
+
+class LabelCounts:
+    def __init__(self, column: str, codes: Ints, values: list[str], winner: Ints, nodes: int):
+        """`codes` index `values`. A row whose code or winner is -1 is left out."""
+        self.column, self.values = column, values
+        known = (codes >= 0) & (winner >= 0)
+        self._counts = csr_array(
+            (np.ones(known.sum()), (winner[known], codes[known])), (nodes, max(len(values), 1))
+        )
+
+    def majority(self) -> tuple[Ints, Floats]:
+        """Each node's most common value and its share, or -1 and NaN."""
+        totals = self._counts.sum(axis=1)
+        purity = self._counts.max(axis=1).toarray() / np.where(totals, totals, np.nan)
+        return np.where(totals, self._counts.argmax(axis=1), -1), purity
+
+    def mixes(self, groups: Ints, count: int) -> list[LabelMix]:
+        """The most common values in each group of nodes."""
+        by_group = membership(groups, count) @ self._counts
+        return [self._mix(by_group[[group]].toarray()[0]) for group in range(count)]
+
+    def _mix(self, counts: Floats) -> LabelMix:
+        values = [
+            LabelCount(
+                value=self.values[code], count=counts[code], share=counts[code] / counts.sum()
+            )
+            for code in strongest(counts, _MOST_VALUES)
+            if counts[code]
+        ]
+        return LabelMix(column=self.column, values=values)

@@ -1,0 +1,76 @@
+"""A table whose rows have their places on a map, and the sums by node that follow from them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from somscope.analysis import quality
+from somscope.analysis.labels import LabelCounts
+from somscope.analysis.profiles import Profiler
+from somscope.analysis.tally import Tally
+from somscope.arrays import Bools, Floats, Ints
+from somscope.lattice import Lattice
+from somscope.tables import Preparation, Table
+
+_MOST_MIXES = 6
+
+
+class Placement(NamedTuple):
+    """For each row. One with no present feature has -1 and NaN."""
+
+    winner: Ints
+    distance: Floats
+    score: Floats  # how odd the row is, as a multiple of the outlier threshold
+
+    @classmethod
+    def of(cls, winner: Ints, distance: Floats, oddness: Floats, threshold: float) -> Self:
+        with np.errstate(over="ignore"):
+            scores = oddness / np.float32(threshold)
+            return cls(
+                winner,
+                *(np.minimum(values, 3e38, dtype=np.float32) for values in (distance, scores)),
+            )
+
+    @property
+    def outlier(self) -> Bools:
+        return self.score > 1
+
+
+@dataclass(eq=False)
+class PlacedTable:
+    table: Table
+    preparation: Preparation
+    lattice: Lattice
+    placement: Placement
+    tally: Tally | None = None  # computed when first needed, unless it is given
+    _labels: dict[str, LabelCounts] = field(default_factory=dict)
+
+    @cached_property
+    def hits(self) -> Ints:
+        return quality.hits(self.placement.winner, self.lattice)
+
+    @cached_property
+    def values(self) -> list[Floats]:
+        """Each feature, in the file's units."""
+        return list(self.preparation.values(self.table))
+
+    @cached_property
+    def id_column(self) -> str | None:
+        return next(iter(self.table.names("id")), None)
+
+    @cached_property
+    def profiler(self) -> Profiler:
+        preparation, winner = self.preparation, self.placement.winner
+        tally = self.tally or Tally.of_rows(preparation.apply(self.table), self.values, winner)
+        labels = [self.label(column) for column in self.table.names("label")[:_MOST_MIXES]]
+        features, numbers = preparation.feature_names, set(preparation.columns)
+        return Profiler(tally, self.hits, features, numbers, labels)
+
+    def label(self, column: str) -> LabelCounts:
+        if column not in self._labels:
+            codes, values = self.table.labels(column)
+            winner, nodes = self.placement.winner, self.lattice.size
+            self._labels[column] = LabelCounts(column, codes, values, winner, nodes)
+        return self._labels[column]

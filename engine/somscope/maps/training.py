@@ -1,0 +1,95 @@
+"""The whole way from a table to a map."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+from pydantic import ValidationError
+
+from somscope.analysis.clusters.tree import MOST
+from somscope.analysis.frames import Framer
+from somscope.analysis.results import Frame
+from somscope.errors import InputError
+from somscope.maps.build import build_map, label_codes
+from somscope.maps.map import Map
+from somscope.maps.units import in_units
+from somscope.settings import check
+from somscope.som import SOM
+from somscope.tables import ColumnChoice, Preparation, ReadOptions, Source, Table, read_table
+from somscope.training.epoch import Epoch
+
+_FEW_VALUES = 20
+
+
+def train(
+    source: Source | Table,
+    *,
+    label: str | None = None,
+    clusters: int | None = None,
+    reading: ReadOptions | Mapping[str, Any] | None = None,
+    columns: Mapping[str, ColumnChoice | Mapping[str, Any]] | None = None,
+    on_epoch: Callable[[Epoch], object] | None = None,
+    on_frame: Callable[[Frame], object] | None = None,
+    stop: Callable[[], bool] | None = None,
+    **settings: Any,
+) -> Map:
+    """Read a table, prepare it, train a map on it, and find its clusters and outliers.
+
+    Parameters
+    ----------
+    source : a path, a pandas or polars frame, or a `Table`
+    label : a column to keep out of the map and show over it; by default a category, if any
+    clusters : the number of clusters, in place of the suggested one
+    reading : reading options that overrule the guesses
+    columns : a role, scaling or weight by column name, in place of the proposed ones
+    on_epoch, on_frame : called after each epoch. Frames are built only for `on_frame`.
+    stop : asked between chunks of rows. Once it returns True, the last whole epoch is the map.
+    settings : the options of `somscope.SOM`
+    """
+    check(settings)
+    if clusters is not None and not (isinstance(clusters, Integral) and 1 <= clusters <= MOST):
+        raise InputError(f"clusters cannot be {clusters!r}. Use 1 to {MOST}.")
+    table, label = open_table(source, label, reading, columns)
+    preparation = Preparation.fit(table)
+    samples = preparation.apply(table)
+    som = SOM(**settings)
+
+    framer = None
+    if on_frame is not None:
+        codes, invert = label_codes(table, label), partial(in_units, preparation)
+        framer = Framer(samples, codes, som.metric, preparation.feature_names, invert)
+    for epoch in som.fit_iter(samples, stop=stop):
+        if on_epoch is not None:
+            on_epoch(epoch)
+        if on_frame and framer and epoch.number < epoch.total:
+            on_frame(framer.estimate(epoch))
+
+    trained = build_map(som, table, preparation, samples, label)
+    if on_frame and framer:  # After a stop, this repeats an epoch with the finished figures.
+        on_frame(framer.frame(epoch, trained.grid, final=True))
+    if clusters is not None:
+        trained.choose_clusters(clusters)
+    return trained
+
+
+def open_table(
+    source: Source | Table,
+    label: str | None,
+    reading: ReadOptions | Mapping[str, Any] | None,
+    columns: Mapping[str, ColumnChoice | Mapping[str, Any]] | None,
+) -> tuple[Table, str | None]:
+    """The table with the user's choices applied, and the label that the map is measured by."""
+    try:
+        options = ReadOptions.model_validate(reading or {})
+        choices = {name: ColumnChoice.model_validate(one) for name, one in (columns or {}).items()}
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = ".".join(map(str, fault["loc"])) or "A choice"
+        raise InputError(f"{name} cannot be {fault['input']!r}. {fault['msg']}.") from None
+    table = source if isinstance(source, Table) else read_table(source, options)
+    if label is not None:
+        choices[label] = ColumnChoice(role="label")
+    table = table.with_choices(choices)
+    few = (name for name in table.names("label") if 1 < len(table.labels(name)[1]) <= _FEW_VALUES)
+    return table, label or next(few, None)
