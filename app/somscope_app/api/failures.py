@@ -71,7 +71,7 @@ async def _respond_if_known(request: Request, error: Exception) -> JSONResponse:
 
 
 class BodyLimit:
-    """Refuses a body by its declared length before reading it, or else as soon as it is too long."""
+    """Refuses a body by its declared length, or else as soon as it is too long."""
 
     def __init__(self, app: ASGIApp, upload_mb: int) -> None:
         self._app, self._upload_mb = app, upload_mb

@@ -12,7 +12,7 @@ from somscope_app.api.common import A_FILE, Draft, Reading, TheRun, Work, name_o
 from somscope_app.api.downloads import export_rows
 from somscope_app.api.views import TheMap, new_data
 from somscope_app.jobs import answers, limits
-from somscope_app.jobs.answers import RowFormat, View
+from somscope_app.jobs.answers import RowFormat, Rows, View
 from somscope_app.store.records import NewData, NewDataRecord, RunRecord
 from somscope_app.workspace import Workspace, copy_in
 
@@ -30,7 +30,7 @@ async def assign_rows(
 ) -> FileResponse:
     """A file's rows, assigned. Nothing is kept."""
     await _place(work, view, file, options, draft)
-    placed = View(view.map, draft / "table", draft / "placement")
+    placed = Rows(view.map, draft / "table", draft / "placement")
     return await export_rows(work, placed, NodeQuery(), format, draft, name_of(file))
 
 

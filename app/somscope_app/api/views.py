@@ -7,7 +7,7 @@ from fastapi import Depends, Query
 
 from somscope_app.api.common import TheRun, Work
 from somscope_app.errors import Refusal
-from somscope_app.jobs.answers import View
+from somscope_app.jobs.answers import Rows, View
 from somscope_app.store.records import NewDataRecord
 
 
@@ -42,14 +42,14 @@ async def _any_rows(
         return
     files = work.store.path(rows, "table"), work.store.path(rows, "placement")
     async with work.store.using(rows):
-        yield View(view.map, *files, () if data else tuple(run.overrides.columns.items()))
+        yield Rows(view.map, *files, () if data else tuple(run.overrides.columns.items()))
 
 
 AnyRows = Annotated[View, Depends(_any_rows)]
 
 
 async def _the_rows(view: AnyRows) -> View:
-    if view.table is None:
+    if not isinstance(view, Rows):
         raise Refusal(
             409, "A saved map holds no rows. Add a table to it as new data, and ask about that."
         )

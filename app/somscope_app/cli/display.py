@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from somscope.training.epoch import Epoch
 
 _SHOWN_COLUMNS = 200
-_SHOWN_TRAITS = 3
+_SHOWN = 3  # A cluster's traits, label columns and values of each.
 _SHOWN_OUTLIERS = 5
 
 _out = Console(markup=False, emoji=False, highlight=False)
@@ -78,10 +78,8 @@ def trained(trained: "Map", output: Path) -> None:
         "",
         f"{clustering.k} clusters (the map suggests {clustering.suggested}). {clustering.note}",
     )
-    _grid(
-        ("cluster", "name", "rows", "mean (the rest's)", "labels"),
-        map(_cluster, clustering.clusters),
-    )
+    for cluster in clustering.clusters:
+        _cluster(cluster)
     _say("", f"{outliers.flagged:,} outliers ({outliers.share:.1%} of the rows).")
     _say(*(f"  {row.id}: {row.explanation}" for row in outliers.rows if row.outlier))
     _say("", f"Saved {output}")
@@ -93,16 +91,13 @@ def assigned(notices: list[str], rows: int, outliers: int, output: Path) -> None
     _say(f"Assigned {rows:,} rows, of which {outliers:,} are outliers. Saved {output}", to=_err)
 
 
-def _cluster(cluster: "Cluster") -> tuple[str, ...]:
-    traits = cluster.traits[:_SHOWN_TRAITS]
-    tops = [top for mix in cluster.labels[:2] for top in mix.values[:1]]
-    return (
-        str(cluster.id),
-        cluster.name,
-        f"{cluster.size:,} ({cluster.share:.0%})",
-        "; ".join(f"{trait.feature} {trait.mean:,.5g} ({trait.rest:,.5g})" for trait in traits),
-        ", ".join(f"{top.share:.0%} {top.value}" for top in tops),
-    )
+def _cluster(cluster: "Cluster") -> None:
+    _say("", f"Cluster {cluster.id}, {cluster.size:,} rows ({cluster.share:.0%}): {cluster.name}")
+    for trait in cluster.traits[:_SHOWN]:
+        _say(f"  {trait.feature}: {trait.mean:,.5g}, against {trait.rest:,.5g} in the rest")
+    for mix in cluster.labels[:_SHOWN]:
+        shares = ", ".join(f"{one.share:.0%} {one.value}" for one in mix.values[:_SHOWN])
+        _say(f"  {mix.column}: {shares or 'none'}")
 
 
 def _notices(notices: list[str], to: Console = _out) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -15,17 +15,24 @@ from somscope.analysis.results import Format
 
 if TYPE_CHECKING:
     from somscope.maps.explorer import Explorer
+    from somscope.maps.placed import PlacedTable
 
 RowFormat = Literal["csv", "parquet"]
 
 
 @dataclass(frozen=True)
 class View:
-    """The files of a map and, if it has them, of rows placed on it. No file ever changes."""
+    """A map's file. Stored files never change, so their paths can key a cache."""
 
-    map: Path
-    table: Path | None = None
-    placement: Path | None = None
+    map: Path = field(compare=False)  # Editing clusters gives a new file, but moves no row.
+
+
+@dataclass(frozen=True)
+class Rows(View):
+    """A map, and the files of rows placed on it."""
+
+    table: Path
+    placement: Path
     columns: tuple[tuple[str, tables.ColumnChoice], ...] = ()
 
 
@@ -37,13 +44,17 @@ _map = lru_cache(maxsize=4)(_load)
 
 
 @lru_cache(maxsize=3)
+def _placed(rows: Rows) -> "PlacedTable":
+    from somscope.maps.explorer import Explorer
+
+    table = tables.Table.open(rows.table).with_choices(dict(rows.columns))
+    return Explorer.open(_map(rows.map), table, rows.placement).placed
+
+
 def _open(view: View) -> "somscope.Map | Explorer":
     from somscope.maps.explorer import Explorer
 
-    if view.table is None or view.placement is None:
-        return _map(view.map)
-    table = tables.Table.open(view.table).with_choices(dict(view.columns))
-    return Explorer.open(_map(view.map), table, view.placement)
+    return Explorer(_map(view.map), _placed(view)) if isinstance(view, Rows) else _map(view.map)
 
 
 def answer(view: View, question: Callable[[Any], BaseModel]) -> bytes:
