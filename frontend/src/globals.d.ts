@@ -1,0 +1,7 @@
+interface Uint8ArrayConstructor {
+  fromBase64(text: string): Uint8Array<ArrayBuffer>;
+}
+
+interface Window {
+  Plotly: typeof import("plotly.js");
+}

@@ -1,0 +1,58 @@
+import { count, ticks } from "../ui/format";
+import { categoryColor, css, EMPTY } from "./colors";
+import type { Layer } from "./layers";
+
+const MOST_NAMES = 12;
+
+export const Swatch = ({ color }: { color: string }) => (
+  <span class="swatch" style={{ background: color }} />
+);
+
+function Ramp({ ramp, stops }: { ramp: Uint32Array; stops: number[] }) {
+  const places = stops.length > 1 ? [0, 32, 64, 96, 128, 160, 192, 224, 255] : [128, 128];
+  const background = `linear-gradient(to right, ${places.map((at) => css(ramp[at]))})`;
+  return (
+    <div class="ramp">
+      <div style={{ background }} />
+      <div class="ticks">
+        {ticks(stops).map((text) => (
+          <span>{stops.length > 1 ? text : `${text} everywhere`}</span>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Legend({ layer: { title, key, colors } }: { layer: Layer }) {
+  const names = "names" in key ? key.names : [];
+  return (
+    <div class="legend">
+      <b dir="auto">{title}</b>
+      {"ramp" in key && <Ramp {...key} />}
+      {names.slice(0, MOST_NAMES).map((name, code) => (
+        <span class="keyed">
+          <Swatch color={categoryColor(code)} />
+          <bdi>{name}</bdi>
+        </span>
+      ))}
+      {names.length > MOST_NAMES && <span>and {count(names.length - MOST_NAMES)} more</span>}
+      {colors.includes(EMPTY) && (
+        <span class="keyed">
+          <Swatch color={css(EMPTY)} />
+          no rows
+        </span>
+      )}
+    </div>
+  );
+}
+
+/** A small legend, with only the least and the greatest value. */
+export function RampEnds({ layer: { key } }: { layer: Layer }) {
+  if (!("ramp" in key)) return null;
+  return (
+    <Ramp
+      ramp={key.ramp}
+      stops={key.stops.filter((_, at) => at === 0 || at === key.stops.length - 1)}
+    />
+  );
+}

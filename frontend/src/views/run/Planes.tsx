@@ -1,0 +1,130 @@
+/** Every feature as a small map. Only the lines in sight are fetched and drawn. */
+
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import * as api from "../../api/answers";
+import type { Values } from "../../api/arrays";
+import { SavePicture } from "../../export/save";
+import { paintPixels } from "../../map/cells";
+import { bounds } from "../../map/grid";
+import { RampEnds } from "../../map/Legend";
+import { blank, strokeOnGrid } from "../../map/scene";
+import { clamp, fit } from "../../map/viewport";
+import { useAnswer } from "../../state/answer";
+import { route } from "../../state/route";
+import { matches, Search } from "../../ui/Search";
+import { useSize } from "../../ui/size";
+import { Empty, Loaded } from "../../ui/states";
+import { type Explorer, showOnMap } from "./explorer";
+import { featureLayer } from "./readings";
+
+export const ABOUT_PLANES =
+  "The same map, colored by each feature. Features that go together are side by side.";
+const LEAST_WIDTH = 140;
+const PADDING = 18;
+const TEXT_HEIGHT = 68;
+const LINES_SHOWN = 4.3;
+
+interface Tile {
+  explorer: Explorer;
+  width: number;
+  height: number;
+}
+
+function Plane({
+  explorer: { grid, selection },
+  width,
+  height,
+  feature,
+  values,
+}: Tile & { feature: string; values: Values }) {
+  const { view } = route.value;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const layer = useMemo(() => featureLayer(feature, values), [values]);
+  useLayoutEffect(() => {
+    const context = blank(canvas.current as HTMLCanvasElement, width, height, 2);
+    const placed = fit(grid, width, height);
+    paintPixels(context, { grid, colors: layer.colors, view: placed });
+    if (selection) strokeOnGrid(context, placed, selection.outline, 1);
+  }, [layer, selection, width, height]);
+  return (
+    <button
+      type="button"
+      class="plane"
+      title={feature}
+      aria-pressed={view.reading === "feature" && view.feature === feature}
+      onClick={() => showOnMap({ reading: "feature", feature })}
+    >
+      <b class="clip" dir="auto">
+        {feature}
+      </b>
+      <canvas ref={canvas} style={{ height }} />
+      <RampEnds layer={layer} />
+    </button>
+  );
+}
+
+function Line({ features, ...tile }: Tile & { features: string[] }) {
+  const answer = useAnswer(() => api.planes(tile.explorer.run.id, features), []);
+  return (
+    <Loaded answer={answer} waiting="">
+      {(planes) =>
+        planes.map((values, at) => <Plane {...tile} feature={features[at]} values={values} />)
+      }
+    </Loaded>
+  );
+}
+
+export function Planes({ explorer }: { explorer: Explorer }) {
+  const { summary, grid } = explorer;
+  const search = route.value.view.find;
+  const { ref, width } = useSize<HTMLDivElement>();
+  const [first, setFirst] = useState(0);
+  const features = useMemo(() => {
+    const ordered = summary.feature_order.map((index) => summary.features[index]);
+    return ordered.filter((name) => matches(name, search));
+  }, [summary, search]);
+
+  const across = Math.max(1, Math.floor(width / LEAST_WIDTH));
+  const box = bounds(grid);
+  const tileWidth = Math.floor(width / across) - PADDING;
+  const tileHeight = Math.round(tileWidth * clamp(box.height / box.width, 0.2, 1.1));
+  const step = tileHeight + TEXT_HEIGHT;
+  const lines = Math.ceil(features.length / across);
+  const near = Array.from({ length: Math.ceil(LINES_SHOWN) + 3 }, (_, i) => first - 1 + i);
+
+  return (
+    <section class="card picture" aria-label="Component planes">
+      <header>
+        <div>
+          <h2>Component planes</h2>
+          <p class="hint">{ABOUT_PLANES}</p>
+        </div>
+        <Search label="Find a feature" part="find" />
+        <SavePicture name="planes" />
+      </header>
+      <div
+        ref={ref}
+        class="scroller planes-window"
+        style={{ maxHeight: LINES_SHOWN * step }}
+        onScroll={({ currentTarget }) => setFirst(Math.floor(currentTarget.scrollTop / step))}
+      >
+        <div style={{ height: lines * step }} />
+        {near
+          .filter((line) => width && line >= 0 && line < lines)
+          .map((line) => {
+            const names = features.slice(line * across, (line + 1) * across);
+            return (
+              <div
+                key={names.join("\n")}
+                class="planes"
+                style={{ top: line * step, "--across": across }}
+              >
+                <Line explorer={explorer} features={names} width={tileWidth} height={tileHeight} />
+              </div>
+            );
+          })}
+      </div>
+      {lines === 0 && <Empty>No feature has that in its name. Try fewer letters.</Empty>}
+    </section>
+  );
+}
