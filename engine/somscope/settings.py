@@ -52,7 +52,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "learning_rate": 0.05,
         "init": "random",
     },
-    "online": {**_SMOOTHED, **_STEPPED, "learning_rate": 0.5, "learning_rate_end": 0.01},
+    "online": {**_SMOOTHED, **_STEPPED, "learning_rate": 0.1, "learning_rate_end": 0.01},
 }
 
 

@@ -1,5 +1,6 @@
 """The self-organizing map as a scikit-learn estimator."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -95,7 +96,9 @@ class SOM(TransformerMixin, BaseEstimator, Settings):  # type: ignore[misc]
         except Stopped:
             if not self.__sklearn_is_fitted__():
                 raise
-        self.labels_, self.distances_, _ = shard.nearest(self._nodes)
+        # An abandoned loop is closed whenever it is collected: after a later fit, or at exit.
+        if getattr(self, "settings_", None) is settings and not sys.is_finalizing():
+            self.labels_, self.distances_, _ = shard.nearest(self._nodes)
 
     def nearest(self, X: ArrayLike, second: bool = True) -> Nearest:
         """Each row's nearest node, its distance to it, and its second-nearest node."""
@@ -129,7 +132,7 @@ class SOM(TransformerMixin, BaseEstimator, Settings):  # type: ignore[misc]
 
     def transform(self, X: ArrayLike) -> Floats:
         """(n, 2): the map row and column of each row's nearest node, or NaN if it has none."""
-        winner = self.predict(X)
+        winner = np.asarray(self.predict(X))
         places = np.column_stack(np.divmod(winner, self.lattice_.cols))
         return np.where(winner[:, None] < 0, np.nan, places)
 
@@ -137,7 +140,8 @@ class SOM(TransformerMixin, BaseEstimator, Settings):  # type: ignore[misc]
         """A copy of X with its gaps filled from each row's winner. A row with none stays as is."""
         check_is_fitted(self)
         shard = inputs.for_search(self, X, self.settings_)
-        winner, samples = shard.nearest(self._nodes).winner, shard.take(np.arange(shard.shape[0]))
+        winner = np.asarray(shard.nearest(self._nodes).winner)
+        samples = shard.take(np.arange(shard.shape[0]))
         row, feature = np.nonzero(np.isnan(samples) & (winner >= 0)[:, None])
         samples[row, feature] = self._nodes[winner[row], feature]
         return samples

@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from somscope.arrays import Floats, Ints
 from somscope.compute.cpu.distance import CODES, neighbor_distances
+from somscope.compute.cpu.jit import as_input
 from somscope.compute.shard import Nearest
 from somscope.lattice import Lattice
 from somscope.settings import Metric
@@ -13,14 +14,14 @@ from somscope.settings import Metric
 
 def quantization_error(nearest: Nearest) -> float:
     """The mean distance from a row to its nearest node, over the rows that have one."""
-    placed = nearest.winner >= 0
-    return float(nearest.distance.mean(where=placed, dtype=float)) if placed.any() else np.nan
+    total = np.nansum(nearest.distance, dtype=float)
+    return float(total / np.where((count := (nearest.winner >= 0).sum()) > 0, count, np.nan))
 
 
 def topographic_error(nearest: Nearest, lattice: Lattice) -> float:
     """The share of rows whose two nearest nodes are not neighbors."""
-    paired = nearest.second >= 0
-    adjacent = lattice.adjacent(nearest.winner[paired], nearest.second[paired])
+    winner, second = np.asarray(np.stack([nearest.winner, nearest.second]))
+    adjacent = lattice.adjacent(winner[second >= 0], second[second >= 0])
     return float(np.mean(~adjacent)) if len(adjacent) else 0.0
 
 
@@ -32,7 +33,7 @@ def hits(winner: Ints, lattice: Lattice) -> Ints:
 def u_matrix(nodes: Floats, lattice: Lattice, metric: Metric = "euclidean") -> Floats:
     """(nodes,): each node's mean distance to its neighbors."""
     distances = np.zeros(lattice.neighbors.shape)
-    neighbor_distances(np.require(nodes, None, "CW"), lattice.neighbors, CODES[metric], distances)
+    neighbor_distances(as_input(nodes, nodes.dtype), lattice.neighbors, CODES[metric], distances)
     mean: Floats = distances.sum(axis=1) / (lattice.neighbors >= 0).sum(axis=1).clip(1)
     return mean
 

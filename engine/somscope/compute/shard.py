@@ -43,6 +43,12 @@ class Survey(NamedTuple):
         """The largest size of any cell."""
         return float(max(-self.low.min(), self.high.max(), 0))
 
+    @property
+    def dtype(self) -> type[np.floating]:
+        """float32 for float32 rows, unless their squares would leave its range."""
+        single = self.low.dtype == np.float32 and 1e-9 < (self.magnitude or 1) < 1e15
+        return np.float32 if single else np.float64
+
 
 class Totals(NamedTuple):
     """The weighted sums of each node's rows, in float64."""
@@ -52,17 +58,22 @@ class Totals(NamedTuple):
 
     @classmethod
     def merge(cls, parts: Sequence["Totals"]) -> "Totals":
-        sums, counts = zip(*parts, strict=True)
-        return cls(sum(sums[1:], sums[0]), sum(counts[1:], counts[0]))
+        sums, counts = parts[0].sums.copy(), max((part.counts for part in parts), key=np.size) * 0
+        for part in parts[1:]:
+            sums += part.sums
+        for part in parts:  # A part with no missing cell has one count for all features.
+            counts += part.counts
+        return cls(sums, counts)
 
 
 @dataclass(frozen=True)
-class Climb:
-    """Leave to look for winners only near the previous ones. A shard may search fully instead."""
+class Previous:
+    """The rows' last winners, which make the next ones quicker to find."""
 
-    winners: Any  # the handle that `totals` last returned
-    neighbors: Ints  # see `Lattice.neighbors`
-    children: Ints | None = None  # after a subdivision, where each previous winner now is
+    winners: Any  # the handle that `totals` returned
+    children: Ints | None = None  # after a subdivision, where each of the old nodes now is
+    # With `Lattice.neighbors` here, a shard may climb from those winners instead of searching.
+    climb: Ints | None = None
 
 
 class Shard(Protocol):
@@ -83,6 +94,6 @@ class Shard(Protocol):
         """Each row's true nearest node among (nodes, features) weights."""
 
     def totals(
-        self, nodes: Floats, climb: Climb | None, checkpoint: Checkpoint
+        self, nodes: Floats, previous: Previous | None, checkpoint: Checkpoint
     ) -> tuple[Totals, Any]:
-        """Sum the rows by winner. Also returns a handle to the winners, for the next `Climb`."""
+        """Sum the rows by winner. Also returns a handle to the winners, for the next `Previous`."""

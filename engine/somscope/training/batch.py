@@ -6,7 +6,7 @@ import numpy as np
 
 from somscope.arrays import Floats
 from somscope.compute.cpu import threads
-from somscope.compute.shard import Totals
+from somscope.compute.shard import Previous, Totals
 from somscope.lattice import Lattice
 from somscope.training.epoch import Epoch, Job
 from somscope.training.neighborhood import smooth
@@ -16,9 +16,10 @@ _BLOCK = 2**17  # weights smoothed at a time, so that the temporaries stay in th
 
 
 def train(job: Job, nodes: Floats) -> Iterator[Epoch]:
-    lattice, epochs = job.lattice, job.settings.epochs or 1
+    lattice, epochs, previous = job.lattice, job.settings.epochs or 1, None
     for number, sigma in enumerate(widths(job.settings, epochs), 1):
-        totals, _ = job.shard.totals(nodes, None, job.checkpoint)
+        totals, winners = job.shard.totals(nodes, previous, job.checkpoint)
+        previous = Previous(winners)
         nodes = update(job, nodes, totals, lattice, sigma)
         yield Epoch(lattice.as_grid(nodes), lattice, 0, sigma, number, epochs)
 

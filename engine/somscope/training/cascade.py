@@ -5,7 +5,7 @@ from itertools import count
 
 from somscope.arrays import Floats
 from somscope.compute import open_shard
-from somscope.compute.shard import Climb, Shard
+from somscope.compute.shard import Previous, Shard
 from somscope.lattice import Lattice
 from somscope.training.batch import update
 from somscope.training.epoch import Epoch, Job, draw_rows
@@ -17,24 +17,31 @@ _ROWS_PER_NODE = 40
 
 def train(job: Job, nodes: Floats, levels: list[Lattice]) -> Iterator[Epoch]:
     sigmas = widths(job.settings, job.settings.epochs or 1)
-    numbers, climb = count(1), None
+    numbers, total = count(1), len(levels) * len(sigmas)
+    whole = sum(lattice.size <= COARSE_NODES for lattice in levels) - 1  # the last coarse level
+    searched, winners = None, None
     for level, lattice in enumerate(levels):
+        children = None
         if level:
             nodes = levels[level - 1].subdivide(nodes, lattice)
-        if climb:
-            climb = Climb(climb.winners, lattice.neighbors, levels[level - 1].children(lattice))
+            children = levels[level - 1].children(lattice)
         coarse = lattice.size <= COARSE_NODES
         shard = _sample(job, lattice) if coarse and lattice != job.lattice else job.shard
-        for sigma in sigmas:
-            totals, winners = shard.totals(nodes, climb, job.checkpoint)
-            climb = None if coarse else Climb(winners, lattice.neighbors)
+        for epoch, sigma in enumerate(sigmas, 1):
+            if level == whole and epoch == len(sigmas):
+                shard = job.shard  # Every row needs a winner to climb from.
+            climb = None if coarse else lattice.neighbors
+            previous = Previous(winners, children, climb) if shard is searched else None
+            totals, winners = shard.totals(nodes, previous, job.checkpoint)
+            searched, children = shard, None
             nodes = update(job, nodes, totals, lattice, sigma)
-            total = len(levels) * len(sigmas)
             yield Epoch(lattice.as_grid(nodes), lattice, level, sigma, next(numbers), total)
 
 
 def _sample(job: Job, lattice: Lattice) -> Shard:
     weight = job.sample_weight
     rows = draw_rows(_ROWS_PER_NODE * lattice.size, job.shard.shape[0], weight, job.rng)
+    if len(rows) == job.shard.shape[0]:
+        return job.shard
     weight = None if weight is None else weight[rows]
     return open_shard(job.shard.take(rows), job.settings.metric, weight)

@@ -29,6 +29,8 @@ def begin(
     survey = shard.survey()
     if not (survey.low <= survey.high).any():
         raise InputError("Every cell is missing. Give rows with at least one number.")
+    if settings.metric == "correlation" and shard.shape[1] < 2:
+        raise InputError("metric cannot be correlation with one feature. Use euclidean.")
     if settings.random_state is None:
         settings.random_state = int(np.random.default_rng().integers(2**32))
     rng = np.random.default_rng(settings.random_state)
@@ -86,7 +88,6 @@ def _check_memory(rows: int, cols: int, features: int) -> None:
 
 
 def _precision(survey: Survey) -> type[np.floating]:
-    """float32 for float32 rows, unless squares would leave its range or an offset its digits."""
-    size, spread = survey.magnitude, float((survey.high.astype(float) - survey.low).max())
-    safe = size < 1e15 and spread > max(1e-9, size * 1e-3)
-    return np.float32 if survey.low.dtype == np.float32 and safe else np.float64
+    """The rows' own, unless a large offset would leave float32 weights too few digits."""
+    spread = (survey.high.astype(float) - survey.low).max()
+    return survey.dtype if spread > survey.magnitude * 1e-3 else np.float64

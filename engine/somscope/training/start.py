@@ -1,5 +1,6 @@
 """A map's default shape and first weights, from a sample of the rows."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,11 @@ _SAMPLE_ROWS, _SAMPLE_CELLS = 4096, 2**19
 _LONGEST = 2.0  # the default map's greatest ratio of width to height, so that it fills a screen
 
 
+def default_size(samples: int) -> float:
+    """The number of nodes that suits a table."""
+    return 5 * math.sqrt(samples)
+
+
 class Start:
     def __init__(
         self, shard: Shard, survey: Survey, weight: Floats | None, rng: np.random.Generator
@@ -24,10 +30,10 @@ class Start:
         self._masked = survey.masked
 
     def shape(self, settings: Settings) -> tuple[int, int]:
-        """About 5·√n nodes, wider as the first principal axis is longer than the second."""
+        """The default size, wider as the first principal axis is longer than the second."""
         rows, cols = settings.rows, settings.cols
         count = self._shard.shape[0] if self._weight is None else np.count_nonzero(self._weight)
-        size = 5 * float(count) ** 0.5
+        size = default_size(int(count))
         if settings.algorithm == "log2":
             side = rows or cols or 2 ** max(round(np.log2(size**0.5 - 1)), 1) + 1
             return side, side

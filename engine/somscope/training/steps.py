@@ -6,6 +6,7 @@ import numpy as np
 
 from somscope.arrays import Floats, Ints
 from somscope.compute.cpu import threads
+from somscope.compute.cpu.jit import as_input
 from somscope.settings import DEFAULTS
 from somscope.training.epoch import Job
 
@@ -38,7 +39,7 @@ class RowStream:
                 passes = -(-lacking // self._job.shard.shape[0])
                 self._waiting = np.concatenate([self._waiting, self._passes(passes)])
             rows, self._waiting = self._waiting[:length], self._waiting[length:]
-            yield np.ascontiguousarray(self._job.shard.take(rows), self._dtype)
+            yield as_input(self._job.shard.take(rows), self._dtype)
 
     def _passes(self, passes: int) -> Ints:
         job, count = self._job, self._job.shard.shape[0]

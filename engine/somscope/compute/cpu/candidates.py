@@ -20,55 +20,66 @@ from somscope.compute.cpu.lanes import (
 from somscope.compute.cpu.tree import GROUP, Tree
 
 # How sketches are compared: by squares or by sizes, and whether missing cells are masked.
-SQUARES, MASKED_SQUARES, SIZES, MASKED_SIZES = range(4)
-MARGIN = 1 + 1e-4  # a node this near to the limit stays a candidate, for float32's rounding
+SQUARES, MASKED_SQUARES, SIZES = range(3)
 _DEPTH = 32
+# The rows of `Packet.facts`. NORM is a sketch's squared norm, or for SIZES the sum of its sizes.
+# REST is 4 × the norm of what the sketch leaves out. LIMIT is what no winner's bound is above.
+NORM, REST, ALLOWANCE, LIMIT = range(4)
 
 
 class Packet(NamedTuple):
-    """One thread's working memory. Every last axis runs over the packet's rows."""
+    """One thread's working memory. Every axis of length LANES runs over the packet's rows."""
 
     points: Floats  # (dims, LANES) sketches, 0 where a cell is missing
     present: Floats  # (dims, LANES) 1 or 0
-    slack: Floats  # (2, LANES) rounding allowance; 4 × the norm of what the sketch leaves out
+    facts: Floats  # (4, LANES)
     cells: Ints  # (_DEPTH,) a stack of cells to visit
     cell_bounds: Floats  # (_DEPTH, LANES)
-    places: Ints  # (nodes,) the candidates
-    bounds: Floats  # (nodes, LANES) lower bounds on their mismatch
-    limit: Floats  # (1, LANES) no winner's bound is above it
+    groups: Ints  # the first place of each group of candidates
+    bounds: Floats  # (GROUP a group, LANES) lower bounds on the candidates' mismatches
 
 
 def new_packet(tree: Tree) -> Packet:
     size, dims = tree.points.shape
-
-    def lanes(count: int) -> Floats:
-        """Aligned to cache lines, which a vector would otherwise straddle."""
-        block = np.zeros((count + 1) * LANES, np.float32)
-        start = -block.ctypes.data // 4 % LANES
-        return block[start : start + count * LANES].reshape(count, LANES)
-
-    cells, places = np.empty(_DEPTH, np.int32), np.empty(size, np.int32)
-    return Packet(
-        lanes(dims), lanes(dims), lanes(2), cells, lanes(_DEPTH), places, lanes(size), lanes(1)
-    )
+    ends = np.cumsum([dims, dims, 4, _DEPTH, size])
+    block = np.empty((ends[-1] + 1) * LANES, np.float32)
+    start = -block.ctypes.data // 4 % LANES  # to a cache line, which vectors would else straddle
+    lanes = block[start : start - LANES].reshape(-1, LANES)
+    points, present, facts, cell_bounds, bounds = np.split(lanes, ends[:-1])
+    cells, groups = np.empty(_DEPTH, np.int32), np.empty(size // GROUP, np.int32)
+    return Packet(points, present, facts, cells, cell_bounds, groups, bounds)
 
 
 @inline
 def _add(total: Lanes, x: Lanes, present: Lanes, w: Lanes, mode: int) -> Lanes:
-    gap = x - w * present if mode & 1 else x - w
-    return add_size(total, gap) if mode & 2 else total + gap * gap
+    gap = x - w if mode == SQUARES else x - w * present
+    return add_size(total, gap) if mode == SIZES else total + gap * gap
 
 
 @inline
-def _sum_group(packet: Packet, points: Floats, place: int, mode: int) -> tuple[Lanes, ...]:
+def _add_node(total: Lanes, x: Lanes, present: Lanes, w: float, mode: int) -> Lanes:
+    return total + x * splat(w) if mode == SQUARES else _add(total, x, present, splat(w), mode)
+
+
+@inline
+def _sum_group(packet: Packet, tree: Tree, place: int, mode: int) -> tuple[Lanes, ...]:
+    """The packet's mismatches to four nodes. Whole squares take |x|² + |w|² − 2 x·w."""
     a = b = c = d = splat(0)
-    for j in range(points.shape[1]):
+    for j in range(tree.points.shape[1]):
         x, present = load(packet.points, j), load(packet.present, j)
-        a = _add(a, x, present, splat(points[place, j]), mode)
-        b = _add(b, x, present, splat(points[place + 1, j]), mode)
-        c = _add(c, x, present, splat(points[place + 2, j]), mode)
-        d = _add(d, x, present, splat(points[place + 3, j]), mode)
-    return a, b, c, d
+        a = _add_node(a, x, present, tree.points[place, j], mode)
+        b = _add_node(b, x, present, tree.points[place + 1, j], mode)
+        c = _add_node(c, x, present, tree.points[place + 2, j], mode)
+        d = _add_node(d, x, present, tree.points[place + 3, j], mode)
+    if mode != SQUARES:
+        return a, b, c, d
+    norm, two = load(packet.facts, NORM), splat(2)
+    return (
+        norm + splat(tree.norms[place]) - two * a,
+        norm + splat(tree.norms[place + 1]) - two * b,
+        norm + splat(tree.norms[place + 2]) - two * c,
+        norm + splat(tree.norms[place + 3]) - two * d,
+    )
 
 
 @inline
@@ -93,10 +104,10 @@ def _count_bits(bits: int) -> int:
 
 
 @inline
-def _walk(packet: Packet, tree: Tree, two: bool, mode: int) -> int:
-    allowance, left_out = load(packet.slack, 0), load(packet.slack, 1)
+def _walk(packet: Packet, tree: Tree, two: bool, margin: float, mode: int) -> tuple[int, int]:
+    allowance, left_out = load(packet.facts, ALLOWANCE), load(packet.facts, REST)
     best = next_best = limit = splat(np.inf)
-    found, depth = 0, 1
+    found, measured, depth = 0, 0, 1
     packet.cells[0] = 1
     store(packet.cell_bounds, 0, splat(0))
     while depth:
@@ -114,36 +125,32 @@ def _walk(packet: Packet, tree: Tree, two: bool, mode: int) -> int:
             store(packet.cell_bounds, depth + 1 - left_first, right)
             depth += 2
             continue
-        stop = tree.span[cell, 1]
-        for first in range(tree.span[cell, 0], stop, GROUP):
-            a, b, c, d = _sum_group(packet, tree.points, first, mode)
-            if not at_most(least(least(a, b), least(c, d)), limit):
-                continue
-            group = found
-            store(packet.bounds, group, a)
-            store(packet.bounds, group + 1, b)
-            store(packet.bounds, group + 2, c)
-            store(packet.bounds, group + 3, d)
-            for place in range(first, min(first + GROUP, stop)):
-                lower = load(packet.bounds, group + place - first)
-                upper = lower + left_out * splat(tree.points[place, -1])
-                next_best, best = least(next_best, most(best, upper)), least(best, upper)
-                packet.places[found] = place
-                found += 1
-            limit = (next_best if two else best) * splat(MARGIN) + allowance
-    store(packet.limit, 0, limit)
-    return found
+        for place in range(np.uint32(tree.span[cell, 0]), np.uint32(tree.span[cell, 1]), GROUP):
+            a, b, c, d = _sum_group(packet, tree, place, mode)
+            store(packet.bounds, GROUP * found, a)
+            store(packet.bounds, GROUP * found + 1, b)
+            store(packet.bounds, GROUP * found + 2, c)
+            store(packet.bounds, GROUP * found + 3, d)
+            packet.groups[found] = place
+            lower = least(least(a, b), least(c, d))
+            found += at_most(lower, limit) != 0  # with no branch, which would be hard to predict
+            upper = lower + left_out * splat(tree.rests[place // GROUP])
+            next_best, best = least(next_best, most(best, upper)), least(best, upper)
+            limit = (next_best if two else best) * splat(margin) + allowance
+            measured += GROUP
+    store(packet.facts, LIMIT, limit)
+    return found, measured
 
 
 @tight
-def collect(packet: Packet, tree: Tree, two: bool, mode: int) -> int:
-    """Fill the packet's `places`, `bounds` and `limit`, and return the number of candidates.
+def collect(packet: Packet, tree: Tree, two: bool, margin: float, mode: int) -> tuple[int, int]:
+    """Fill the packet's `groups`, `bounds` and LIMIT. Returns the groups found and nodes measured.
 
     With `two`, the candidates also include each row's second-nearest node.
     """
     # Each call is compiled with its own constant mode.
     if mode == SQUARES:
-        return _walk(packet, tree, two, SQUARES)
+        return _walk(packet, tree, two, margin, SQUARES)
     if mode == MASKED_SQUARES:
-        return _walk(packet, tree, two, MASKED_SQUARES)
-    return _walk(packet, tree, two, MASKED_SIZES)
+        return _walk(packet, tree, two, margin, MASKED_SQUARES)
+    return _walk(packet, tree, two, margin, SIZES)

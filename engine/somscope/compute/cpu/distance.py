@@ -24,7 +24,8 @@ def mismatch(sample: Floats, node: Floats, metric: int) -> float:
     if metric == EUCLIDEAN:
         for j in range(len(sample)):
             gap = sample[j] - node[j]
-            total += gap * gap if gap == gap else zero
+            gap = gap if gap == gap else zero
+            total += gap * gap
     else:
         for j in range(len(sample)):
             gap = abs(sample[j] - node[j])

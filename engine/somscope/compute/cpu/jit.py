@@ -3,7 +3,11 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
+from numpy.typing import DTypeLike
+
+from somscope.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,3 +36,10 @@ def tight(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A tight kernel that is folded into its callers, so that constant flags cost nothing."""
     return cast(Function, njit(**_OPTIONS, _nrt=False, forceinline=True)(function))
+
+
+def as_input(rows: Floats, dtype: DTypeLike) -> Floats:
+    """Rows in the one form that kernels are compiled for: C-ordered and read-only."""
+    view: Floats = np.ascontiguousarray(rows, dtype).view()
+    view.flags.writeable = False
+    return view

@@ -67,6 +67,18 @@ def _splat(_: Any, number: Any) -> Any:
     return _lanes(types.float32), emit
 
 
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to load the cache line at 64 × `index` bytes into an array. It cannot fault."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _address(context, builder, signature, values)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, keep, as data
+
+    return types.void(array, types.intp), emit
+
+
 def _add_size(builder: Any, total: Any, value: Any) -> Any:
     kind = ir.FunctionType(_VECTOR, [_VECTOR])
     size = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fabs.v{LANES}f32")
@@ -81,6 +93,7 @@ def _at_most(builder: Any, left: Any, right: Any) -> Any:
 load: Any = intrinsic(_load)
 store: Any = intrinsic(_store)
 splat: Any = intrinsic(_splat)
+prefetch: Any = intrinsic(_prefetch)
 least = _operation(_lanes, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
 most = _operation(_lanes, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
 add_size = _operation(_lanes, _add_size)  # total + |value|

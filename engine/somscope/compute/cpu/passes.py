@@ -2,19 +2,18 @@
 
 from somscope.arrays import Floats, Ints
 from somscope.compute.cpu.distance import mismatch
-from somscope.compute.cpu.jit import tight
+from somscope.compute.cpu.jit import inline, tight
 
 
 @tight
-def widen(samples: Floats, low: Floats, high: Floats) -> int:
-    """Widen each feature's range to hold the rows, and count their missing cells."""
-    missing = 0
+def widen(samples: Floats, low: Floats, high: Floats) -> bool:
+    """Widen each feature's range to hold the rows, and say whether any cell is missing."""
+    missing = False
     for i in range(len(samples)):
         for j in range(len(low)):
             value = samples[i, j]
-            low[j] = value if value < low[j] else low[j]
-            high[j] = value if value > high[j] else high[j]
-            missing += value != value
+            low[j], high[j] = min(low[j], value), max(high[j], value)  # NaN comes second: no change
+            missing |= value != value
     return missing
 
 
@@ -41,23 +40,31 @@ def climb(
         winner[i] = node
 
 
-@tight
-def add_up(samples: Floats, weight: Floats, winner: Ints, sums: Floats, counts: Floats) -> None:
-    """Add rows to their winners' sums and counts. An empty `weight` counts each row once.
+@inline
+def _add(sample: Floats, share: float, total: Floats, count: Floats) -> None:
+    if len(count) < len(sample):
+        count[0] += share
+        for j in range(len(sample)):
+            total[j] += share * sample[j]
+    else:
+        for j in range(len(sample)):
+            present = sample[j] == sample[j]
+            total[j] += share * sample[j] if present else 0.0
+            count[j] += share if present else 0.0
 
-    `counts` has one column for a complete table, and one for each feature where cells are missing.
+
+@tight
+def add_up(
+    samples: Floats, weight: Floats, winner: Ints, before: Ints, sums: Floats, counts: Floats
+) -> None:
+    """Add rows to their winners' `Totals`. An empty `weight` counts each row once.
+
+    Given the winners `before`, add only the change: each row that moved leaves its old node.
     """
     for i in range(len(samples)):
-        node, share = winner[i], weight[i] if len(weight) else 1.0
-        if node < 0:
-            continue
-        sample, total, count = samples[i], sums[node], counts[node]
-        if len(count) < len(sample):
-            count[0] += share
-            for j in range(len(sample)):
-                total[j] += share * sample[j]
-        else:
-            for j in range(len(sample)):
-                present = sample[j] == sample[j]
-                total[j] += share * sample[j] if present else 0.0
-                count[j] += share if present else 0.0
+        node, old = winner[i], before[i] if len(before) else -1
+        share = weight[i] if len(weight) else 1.0
+        if node != old and node >= 0:
+            _add(samples[i], share, sums[node], counts[node])
+        if node != old and old >= 0:
+            _add(samples[i], -share, sums[old], counts[old])

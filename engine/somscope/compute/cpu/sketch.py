@@ -40,14 +40,16 @@ class Sketcher:
         """`magnitude` is the largest size of any cell or weight, so that no square overflows."""
         if metric in ANGULAR:
             return cls(metric, masked, np.zeros(sample.shape[1], sample.dtype), 1.0)
-        present = (sample == sample).sum(axis=0).clip(1) if masked else len(sample)
-        center = (np.nansum if masked else np.sum)(sample, axis=0) / present
+        # A median of means, since one wild cell would drag a mean away and cost every row digits.
+        parts = [sample[part::5] for part in range(min(5, len(sample)))]
+        means = [np.nansum(part, axis=0) / (part == part).sum(axis=0).clip(1) for part in parts]
+        center = np.sort(means, axis=0)[len(means) // 2]
         return cls(metric, masked, center.astype(sample.dtype), 1 / (magnitude or 1))
 
     def turned(self, sample: Floats) -> "Sketcher":
         centered = self._centered(sample, np.float32)
         kept = sample.shape[1] if sample.shape[1] <= LEADING + 1 else LEADING
-        return replace(self, axes=principal_axes(centered, kept, passes=1)[0])
+        return replace(self, axes=principal_axes(centered, kept, passes=2)[0])
 
     @property
     def lossy(self) -> bool:
@@ -55,12 +57,14 @@ class Sketcher:
 
     @property
     def rules(self) -> Rules:
-        code, angular = CODES[self.metric], self.metric in ANGULAR
+        angular = self.metric in ANGULAR
+        dims = len(self.center) if self.axes is None else self.axes.shape[1]
+        rounding = (dims + 8) * 2.0**-23 + 3 * _REST_ROUNDING * self.lossy
         if self.metric == "manhattan":
-            return Rules(code, candidates.SIZES + self.masked, self.scale, 1e-6, False)
-        rounding = 3 * _REST_ROUNDING if self.lossy else 1e-7
+            return Rules(CODES[self.metric], candidates.SIZES, self.scale, rounding, False)
+        mode = candidates.MASKED_SQUARES if self.masked else candidates.SQUARES
         unit = 2.0 if angular else self.scale**2
-        return Rules(code, candidates.SQUARES + self.masked, unit, rounding, self.lossy or angular)
+        return Rules(CODES[self.metric], mode, unit, rounding, self.lossy or angular)
 
     def of_samples(self, samples: Floats) -> Floats:
         return self._sketch(samples, np.float32, _REST_ROUNDING)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -19,6 +20,7 @@ _controller = cache(ThreadpoolController)
 _blas_lock = threading.Lock()
 _blas_limit = ExitStack()
 _blas_users = 0
+_alone = ContextVar("alone", default=False)
 
 
 def count() -> int:
@@ -52,10 +54,20 @@ def serial_blas() -> Iterator[None]:
                 _blas_limit.close()
 
 
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keep work on the calling thread, for a caller that already runs one task on each core."""
+    token = _alone.set(True)
+    try:
+        yield
+    finally:
+        _alone.reset(token)
+
+
 def spread(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Run a task on each item, on every core. Results come in the items' order."""
     with serial_blas():
-        if len(items) < 2 or count() == 1:
+        if len(items) < 2 or count() == 1 or _alone.get():
             return [task(item) for item in items]
         return list(_pool(count(), os.getpid()).map(task, items))
 

@@ -16,18 +16,23 @@ class Tree(NamedTuple):
 
     node: Ints  # (nodes,) the node at each place
     points: Floats  # (nodes padded to whole groups, dims) sketches, by place
+    norms: Floats  # (padded nodes,) their squared norms
+    rests: Floats  # (groups,) the largest last dimension in each group
     span: Ints  # (cells, 2) each cell's first place, and the one after its last
     low: Floats  # (cells, dims)
     high: Floats  # (cells, dims)
     axis: Ints  # (cells,) the dimension that a cell is split on
 
 
-def build(points: Floats) -> Tree:
+def build(points: Floats, split: bool = True) -> Tree:
+    """Without `split` the root is the only leaf, and a search measures every node."""
     size, dims = points.shape
-    cells = 2 << ((size - 1) // _LEAF).bit_length()
+    cells = 2 << ((size - 1) // _LEAF).bit_length() * split
     tree = Tree(
         np.arange(size, dtype=np.int32),
         np.empty((size + -size % GROUP, dims), np.float32),
+        np.empty(size + -size % GROUP, np.float32),
+        np.empty(-(-size // GROUP), np.float32),
         np.zeros((cells, 2), np.int32),
         np.full((cells, dims), np.inf, np.float32),
         np.full((cells, dims), -np.inf, np.float32),
@@ -37,12 +42,14 @@ def build(points: Floats) -> Tree:
     _split(points, tree)
     tree.points[:size] = points[tree.node]
     tree.points[size:] = tree.points[size - 1]
+    np.vecdot(tree.points, tree.points, out=tree.norms)
+    tree.points[:, -1].reshape(-1, GROUP).max(axis=1, out=tree.rests)
     return tree
 
 
 @tight
 def _split(points: Floats, tree: Tree) -> None:
-    node, _, span, low, high, axis = tree
+    node, span, low, high, axis = tree.node, tree.span, tree.low, tree.high, tree.axis
     for cell in range(1, len(span)):
         start, stop = span[cell, 0], span[cell, 1]
         lowest, highest = low[cell], high[cell]
@@ -92,8 +99,17 @@ def _find_leaves(points: Floats, tree: Tree, leaf: Ints) -> None:
             leaf[i] = 2 * cell + (points[i, axis] > tree.high[2 * cell, axis])
 
 
-def queue(points: Floats, tree: Tree) -> Ints:
-    """Rows in the order of the leaves that they fall in, so that similar rows come together."""
-    leaf = np.ones(len(points), np.int32)
-    _find_leaves(points, tree, leaf)
-    return np.argsort(leaf.astype(np.uint16), kind="stable")  # a radix sort
+def queue(points: Floats, tree: Tree, hints: Ints | None) -> Ints:
+    """Rows in an order that brings similar ones together.
+
+    That is by the place of their hinted nodes, such as earlier winners, or else by the leaves
+    that they fall in.
+    """
+    if hints is None:
+        key = np.ones(len(points), np.int32)
+        _find_leaves(points, tree, key)
+    else:
+        place = np.empty_like(tree.node)
+        place[tree.node] = np.arange(len(place)) >> (len(place) >> 16).bit_length()
+        key = place[hints]
+    return np.argsort(key.astype(np.uint16), kind="stable")  # a radix sort

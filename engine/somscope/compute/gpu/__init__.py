@@ -1,0 +1,1 @@
+"""The GPU path, in array operations that NumPy and CuPy both have."""
