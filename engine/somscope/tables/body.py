@@ -9,6 +9,7 @@ from somscope.arrays import Bools
 from somscope.errors import InputError
 from somscope.tables.context import Context
 from somscope.tables.delimited import SEPARATORS
+from somscope.tables.files import check_size
 from somscope.tables.header import Head, comments_among, usual_width
 from somscope.tables.numbers import NUMBER, WORD, parse_cells
 from somscope.tables.records import Records
@@ -90,7 +91,7 @@ def _even(
     longer = body[np.flatnonzero(body.widths > len(header))]
     extra = longer.text.str.split(body.joint).list.slice(len(header)).list.join("")
     spills = (extra.str.strip_chars() != "").to_numpy()
-    if spills.any() and (body.widths == len(header) + 1).all() and _are_row_names(body):
+    if spills.any() and _has_row_names(header, body, context):
         context.notices.append(
             "The header is one name short, as R writes it, so the first column holds row names."
         )
@@ -99,21 +100,35 @@ def _even(
         at = int(spills.argmax())
         raise InputError(
             f"Line {longer.lines[at]} has {longer.widths[at]} cells, but the table has "
-            f"{counted(len(header), 'column')}. Put quotes around any cell that holds "
+            f"{counted(len(header), 'column')}. Name every column, put quotes around cells that hold "
             f"{SEPARATORS.get(separator, 'the separator')}, or set the separator or the header row."
         )
     last_name = max((at for at, name in enumerate(header, 1) if name), default=len(header))
-    if short := body.lines[body.widths < last_name].tolist():
-        if separator == " " and numeric[body.widths.min() :].any():
-            raise InputError(
-                f"Line {short[0]} has too few cells, and spaces do not show which is missing. "
-                "Write NA for a missing cell, or set the separator."
-            )
-        context.notices.append(
-            f"Found too few cells on {named('line', short)}, and took the last ones as missing."
-        )
+    short = body[np.flatnonzero(body.widths < last_name)]
+    if len(short):
+        _check_short(short, numeric, separator)
+        lines = named("line", short.lines.tolist())
+        context.notices.append(f"Found too few cells on {lines}, and took the last as missing.")
+    check_size(len(body) * len(header) * 8, context.limits)
     return header, body.fitted(len(header))
 
 
-def _are_row_names(body: Records) -> bool:
-    return body.pick([0]).n_unique() == len(body)
+def _has_row_names(header: list[str], body: Records, context: Context) -> bool:
+    """R leaves a header one name short. So does a comma in each row, but R quotes its names."""
+    if (body.widths != len(header) + 1).any() or context.commas_unquoted:
+        return False
+    return body.pick([0]).to_series().n_unique() == len(body)
+
+
+def _check_short(short: Records, numeric: Bools, separator: str) -> None:
+    """Refuse short rows whose cells may have slipped into other columns."""
+    last = short.text.str.split(short.joint).list.last()
+    among_numbers = np.isin(short.widths - 1, np.flatnonzero(numeric))
+    slipped = among_numbers & (parse_cells(last).flags == WORD) & (short.widths > 1)
+    if separator == " ":
+        slipped |= short.widths <= np.flatnonzero(numeric).max(initial=-1)
+    if slipped.any():
+        raise InputError(
+            f"Line {short.lines[slipped.argmax()]} has too few cells, and does not show which is "
+            "missing. Write NA for each missing cell, or set the separator."
+        )

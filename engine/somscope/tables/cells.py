@@ -18,14 +18,8 @@ Rows = slice | Ints
 class TextCells:
     records: Records  # all equally wide
 
-    def text(self, rows: Rows, columns: Sequence[int]) -> pl.Series:
-        """The cells as text, column after column."""
+    def pick(self, rows: Rows, columns: Sequence[int]) -> pl.DataFrame:
         return self.records[rows].pick(columns)
-
-    def series(self, rows: Rows, columns: Sequence[int]) -> list[pl.Series]:
-        flat = self.text(rows, columns).replace("", None)
-        height = len(flat) // max(1, len(columns))
-        return [flat.slice(at * height, height) for at in range(len(columns))]
 
     def parse(self, missing: list[str] | None, marks: bool) -> Parsed:
         """Every cell as a number, in arrays of shape (columns, rows)."""
@@ -46,11 +40,8 @@ class TextCells:
 class FrameCells:
     frame: pl.DataFrame
 
-    def text(self, rows: Rows, columns: Sequence[int]) -> pl.Series:
-        return pl.concat([column.cast(pl.String) for column in self.series(rows, columns)])
-
-    def series(self, rows: Rows, columns: Sequence[int]) -> list[pl.Series]:
-        return [self.frame.to_series(at)[rows] for at in columns]
+    def pick(self, rows: Rows, columns: Sequence[int]) -> pl.DataFrame:
+        return self.frame[rows, list(columns)]
 
     def parse(self, missing: list[str] | None, marks: bool) -> Parsed:
         whole = _room(self.frame.width, self.frame.height)
@@ -64,7 +55,7 @@ class FrameCells:
                 numbers = pl.concat([columns[one].cast(pl.Float64) for one in at[typed]])
                 parts.append((at[typed], Parsed.of_numbers(numbers.to_numpy(writable=True))))
             if not typed.all():
-                text = self.text(slice(None), at[~typed].tolist())
+                text = text_of(self, slice(None), at[~typed].tolist())
                 parts.append((at[~typed], parse_cells(text, missing, marks)))
             for where, part in parts:
                 whole.values[where] = part.values.reshape(len(where), -1)
@@ -76,6 +67,38 @@ class FrameCells:
 
 
 Cells = TextCells | FrameCells
+
+
+def text_of(cells: Cells, rows: Rows, columns: Sequence[int]) -> pl.Series:
+    """Cells as text, column after column, so that one query serves any number of columns."""
+    picked = cells.pick(rows, columns).get_columns()
+    text = [column if column.dtype == pl.String else column.cast(pl.String) for column in picked]
+    return pl.concat(text, rechunk=len(text) > 100).fill_null("")
+
+
+def as_labels(text: pl.Series) -> pl.Series:
+    """One spelling for cells that look alike."""
+    text = text.str.strip_chars()
+    if (text.str.len_bytes() == text.str.len_chars()).all():
+        return text
+    return text.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+
+
+def pack(cells: Cells) -> memoryview:
+    """The cells as Arrow data. Only records have a one-letter column name: their joint."""
+    if isinstance(cells, FrameCells):
+        frame = cells.frame.rename(lambda name: f"column {name}")
+    else:
+        frame = cells.records.text.to_frame(cells.records.joint)
+    return frame.write_ipc(None).getbuffer()
+
+
+def unpack(packed: bytes, width: int) -> Cells:
+    frame = pl.read_ipc(packed)
+    if len(frame.columns[0]) > 1:
+        return FrameCells(frame)
+    lines, widths = np.arange(frame.height), np.full(frame.height, width)
+    return TextCells(Records(frame.to_series(), frame.columns[0], lines, widths))
 
 
 def _room(width: int, height: int) -> Parsed:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from somscope.tables import roles
-from somscope.tables.cells import Cells
+from somscope.tables.cells import Cells, text_of
 from somscope.tables.context import Context
 from somscope.tables.decimals import settle_decimals
-from somscope.tables.kinds import Words, find_numeric
+from somscope.tables.kinds import Words, drop_units, find_numeric
 from somscope.tables.markers import marker_text, mask_markers
 from somscope.tables.names import is_made_up
 from somscope.tables.numbers import LIMIT, MARKER, NUMBER, SYMBOL, WORD, Parsed
@@ -20,6 +20,7 @@ SKEWED = 2.0  # Past this, z-scores leave most of a component plane in one color
 
 def build_table(cells: Cells, parsed: Parsed, names: list[str], context: Context) -> Table:
     expected = np.array([context.known_as(name) is not None for name in names])
+    drop_units(cells, parsed)
     numeric, words = find_numeric(cells, parsed, expected)
     decimal = settle_decimals(parsed, numeric, names, context)
     markers = mask_markers(parsed.values, numeric, names, context)
@@ -31,7 +32,7 @@ def build_table(cells: Cells, parsed: Parsed, names: list[str], context: Context
 
     # Where a column holds text, its values only tell a filled cell (0) from a missing one.
     values = parsed.values
-    for at in np.flatnonzero(~numeric):
+    for at in np.flatnonzero(~numeric).tolist():
         values[at] = np.where(parsed.flags[at] & (NUMBER | WORD), 0, np.nan)
     figures = zip(*(figure.tolist() for figure in moments(values)), strict=True)
     columns = []
@@ -61,7 +62,7 @@ def build_table(cells: Cells, parsed: Parsed, names: list[str], context: Context
         positions=kept,
         markers={names[at]: found for at, found in markers.items() if found},
     )
-    return Table(description, values, cells)
+    return Table(description, values, lambda: cells)
 
 
 def _assign_roles(
@@ -71,10 +72,7 @@ def _assign_roles(
     first = parsed.values[:, :200]
     whole = np.flatnonzero((first >= 1).any(axis=1) & ~(first % 1 > 0).any(axis=1)).tolist()
     if whole:
-        text = cells.text(
-            slice(0, max(5, 100_000 // len(whole)) if len(whole) > 500 else 200), whole
-        )
-        zeros = text.str.contains("^'?0[0-9]").fill_null(False).to_numpy()
+        zeros = text_of(cells, slice(0, 200), whole).str.contains("^'?0[0-9]").to_numpy()
         padded[whole] = zeros.reshape(len(whole), -1).any(axis=1)
     roles.propose_roles(columns, parsed.values, padded)
     for at, role in context.declared.items():
@@ -104,7 +102,7 @@ def _notice_cells(
             f"Read detection limits in {where}: <x counts as half of x, and >x or x+ as x."
         )
     if where := cells_with(SYMBOL, numeric):
-        notices.append(f"Dropped currency and percent signs (45% is 45) in {where}.")
+        notices.append(f"Dropped units, currency and percent signs (45% is 45) in {where}.")
 
 
 def _notice_roles(columns: list[ColumnSummary], context: Context) -> None:

@@ -23,6 +23,7 @@ class Context:
     notices: list[str] = field(default_factory=list)
     sheets: list[str] = field(default_factory=list)
     declared: dict[int, Role] = field(default_factory=dict)  # roles that the format states
+    commas_unquoted: bool = False  # whether commas separate rows that start with no quote
 
     def resolve(self, **guesses: Any) -> None:
         self.options = self.options.model_copy(update=guesses)

@@ -6,6 +6,7 @@ from somscope.arrays import Bools, Floats
 from somscope.tables.context import Context, Known
 from somscope.tables.numbers import COMMA, NUMBER, POINT, UNSURE, Parsed
 from somscope.tables.options import Decimal
+from somscope.tables.statistics import count_each
 from somscope.tables.wording import named
 
 
@@ -19,8 +20,7 @@ def settle_decimals(parsed: Parsed, numeric: Bools, names: list[str], context: C
     marked = np.flatnonzero(numeric & (seen & (POINT | COMMA) > 0))
     marks = parsed.flags[marked] & (POINT | COMMA | UNSURE)
     points, commas, unsure_points, unsure_commas = (
-        np.count_nonzero(marks == flag, axis=1)
-        for flag in (POINT, COMMA, POINT | UNSURE, COMMA | UNSURE)
+        count_each(marks == flag) for flag in (POINT, COMMA, POINT | UNSURE, COMMA | UNSURE)
     )
     told = given or points.any() or commas.any()
     if told:
@@ -40,7 +40,7 @@ def settle_decimals(parsed: Parsed, numeric: Bools, names: list[str], context: C
                 by_comma[at] = thousands == (unsure_points[at] > 0)
 
     grouped = np.where(by_comma, unsure_points, unsure_commas) > 0
-    for at in np.flatnonzero(grouped):
+    for at in np.flatnonzero(grouped).tolist():
         cells = marks[at] == UNSURE | (POINT if by_comma[at] else COMMA)
         values = parsed.values[marked[at]]
         values[cells] = np.round(values[cells] * 1000, 1)

@@ -13,20 +13,20 @@ from somscope.errors import InputError
 from somscope.tables.context import Context
 from somscope.tables.records import JOINT, Records, escaped, joined
 
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+SEPARATORS = {",": "commas (decimal ones too)", ";": "semicolons", "\t": "tabs", " ": "spaces"}
 COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|%|//)")  # #DIV/0! is a cell, not a comment
 
 _SAMPLE_LINES = 40
 _SAMPLE_CHARS = 20_000
-_COMMA_NUMBER = re.compile(r"[-+]?(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:(?:\d*[.,])?\d+(?:[eE][-+]?\d+)?|\d{1,3}(?:\.\d{3})+,\d+)")
 
 
 def split_lines(text: bytes) -> pl.Series:
-    text = text.rstrip(b"\x1a")  # DOS's end-of-file mark
+    text = text.rstrip(b"\x1a") or b"\n"  # DOS ended files with that byte.
     if b"\r" in text[:_SAMPLE_CHARS] and text.count(b"\r") > 2 * text.count(b"\n"):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")  # Excel's "Macintosh" CSV
-    # The first line is ours, so that polars never takes the text for a compressed file.
-    lines = pl.read_lines(b"\n" + text).to_series()[1:]
+    guard = text.startswith((b"x^", b"x\x01", b"x\xda"))  # polars would take these for zlib
+    lines = pl.read_lines(b"\n" * guard + text).to_series()[int(guard) :]
     return lines.str.strip_chars_end("\r") if b"\r" in text else lines
 
 
@@ -40,22 +40,35 @@ def take_separator_line(lines: pl.Series, context: Context) -> pl.Series:
 
 def guess_separator(lines: pl.Series) -> str:
     """Judge by lines well into the file, where titles have ended."""
-    head = [line for line in lines.head(10 * _SAMPLE_LINES) if line.strip()]
+    head = [line[:_SAMPLE_CHARS] for line in lines.head(10 * _SAMPLE_LINES) if line.strip()]
     head = [line for line in head if not COMMENT.match(line)] or head
     longest = max(map(len, head), default=1)
-    sample = head[-min(_SAMPLE_LINES, max(1, _SAMPLE_CHARS // longest)) :]
-    dialect = Detector().detect("\n".join(sample)[:_SAMPLE_CHARS], delimiters=list(SEPARATORS))
-    separator = str(dialect.delimiter) if dialect else ""
+    sample = "\n".join(head[-min(_SAMPLE_LINES, _SAMPLE_CHARS // longest) :])
+    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
+    separator = (dialect and dialect.delimiter) or ","
+
     # Under a header of one cell, 37,1 is a number and not two.
-    if head and "," not in head[0] and all(map(_COMMA_NUMBER.fullmatch, head[1:])):
-        return ";" if any("," in line for line in head) else ","
-    # Tabs that pad columns are whitespace: rows are even only once each run counts as one.
-    if separator == "\t":
-        by_tab = Counter(line.count("\t") for line in head)
-        by_run = Counter(len(line.split()) for line in head)
-        if max(by_run.values()) > max(by_tab.values()):
-            return " "
-    return separator or ","
+    commas = [line.strip() for line in head if "," in line]
+    if commas and "," not in head[0] and all(map(_NUMBER.fullmatch, commas)):
+        return ";"
+    # Whitespace separates where it frees as many numbers, and gives evener rows.
+    rows = [line for line in head if "\t" in line] if separator == "\t" else head
+    rows = [re.sub(r'"[^"]*"', "q", line) for line in rows]
+    spaced, split = [line.split() for line in rows], [line.split(separator) for line in rows]
+    evener = _even_rows(spaced) > max(_even_rows(split), (len(rows) - 1) * (separator == "\t"))
+    return " " if evener and _numbers(spaced) >= max(1, _numbers(split)) else separator
+
+
+def _even_rows(rows: list[list[str]]) -> int:
+    """How many rows have the usual number of cells, if that is more than one."""
+    widths = Counter(map(len, rows)).most_common(1)
+    return sum(count for width, count in widths if width > 1)
+
+
+def _numbers(rows: list[list[str]]) -> int:
+    """The digits that stand in cells of a number alone."""
+    cells = (cell.strip() for row in rows[-_SAMPLE_LINES:] for cell in row)
+    return sum(sum(map(str.isdigit, cell)) for cell in cells if _NUMBER.fullmatch(cell))
 
 
 def split_cells(lines: pl.Series, separator: str) -> Records:

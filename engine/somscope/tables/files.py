@@ -1,6 +1,8 @@
 """From a file to its bytes, its format and its text. The content decides, never the name."""
 
 import gzip
+import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +19,11 @@ Format = Literal["text", "workbook", "parquet"]
 
 FORMATS = "Give a CSV or other text table (plain or gzipped), a workbook or a Parquet file."
 _STEP = 2**16
+# Text that would otherwise be taken for a broken table.
+_OTHER = re.compile(
+    rb'(?P<a_PDF>%PDF-)|(?P<JSON>[\s\[]{0,99}\{\s*")'
+    rb"|(?P<HTML_or_XML>\s{0,99}<(?i:!doctype|html|table|\?xml))"
+)
 
 
 def check_size(size: int, limits: Limits) -> None:
@@ -39,15 +46,15 @@ def read_bytes(path: Path, limits: Limits) -> bytes:
     """The file's content, unpacked if it is gzipped."""
     try:
         check_size(path.stat().st_size, limits)
-        with path.open("rb") as file:
-            if not file.peek(2).startswith(b"\x1f\x8b"):
-                return file.read()
-            with gzip.open(file) as unpacked:
-                # Measure first, so that a file past the limit is refused without being held.
-                size = unpacked.seek(limits.unpacked_bytes + 1)
-                check_size(size, limits)
-                unpacked.seek(0)
-                return unpacked.read(size)
+        data = path.read_bytes()
+        if not data.startswith(b"\x1f\x8b"):
+            return data
+        with gzip.open(io.BytesIO(data)) as unpacked:
+            # Measure first, so that a file past the limit is refused without being held.
+            size = unpacked.seek(limits.unpacked_bytes + 1)
+            check_size(size, limits)
+            unpacked.seek(0)
+            return unpacked.read(size)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("The gzip file is damaged or cut short. Copy or pack it again.") from None
     except OSError as error:
@@ -55,6 +62,9 @@ def read_bytes(path: Path, limits: Limits) -> bytes:
 
 
 def format_of(data: bytes) -> Format:
+    if other := _OTHER.match(data):
+        kind = (other.lastgroup or "").replace("_", " ")
+        raise InputError(f"The file is {kind}, which is not read. {FORMATS}")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "workbook"
     return "parquet" if data.startswith(b"PAR1") and b"\0" in data[:_STEP] else "text"
@@ -79,11 +89,12 @@ def to_utf8(data: bytes, encoding: str | None, notices: list[str]) -> tuple[byte
         raise InputError(
             f"The encoding cannot be {quoted(used or '')}. Use one such as utf-8 or windows-1252."
         ) from None
-    if used is None or b"\0" in text:
+    if used is None or text.count(b"\0") > len(text) / 10:
         raise InputError(f"The file is binary, not a table. {FORMATS}")
-    if encoding is None and not used.lower().startswith("utf"):
+    if encoding is None and not used.lower().startswith("utf") and not text.isascii():
         notices.append(f"Read the text as {used}. If letters look wrong, set the encoding.")
-    return text.removeprefix("\ufeff".encode()), used.lower()
+    # Fixed-width exports pad text with NULs.
+    return text.removeprefix("\ufeff".encode()).replace(b"\0", b""), used.lower()
 
 
 @contextmanager

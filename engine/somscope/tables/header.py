@@ -92,10 +92,13 @@ def _first_row(head: Head) -> int:
     wordy = head.wordy()
     data = head.wide & ~wordy & (head.number & head.numeric).any(axis=1)
     names = head.wide & ~head.number.any(axis=1)
+    apart = np.diff(head.records.lines, prepend=0) > 1
     for at in np.flatnonzero(data).tolist():
-        # A line such as "Rate,100" in a preamble has a fuller record of names after it.
+        # After a line such as "Rate,100" in a preamble come names: more of them, or set apart.
         below = slice(at + 1, at + 50)
-        fuller = head.word[below].sum(axis=1) > head.filled[: at + 1].sum(axis=1).max()
+        fuller = (
+            head.word[below].sum(axis=1) + apart[below] > head.filled[: at + 1].sum(axis=1).max()
+        )
         if not (names[below] & fuller).any():
             return int(at)
     return 0 if not head.wide.any() else min(int(head.wide.argmax()) + 1, len(wordy) - 1)
@@ -120,9 +123,14 @@ def _guess_header(head: Head, first: int, context: Context) -> int | None:
     fits &= (counts > 1) | (counts[first] == 1) | ~head.filled[:, 0]
     paragraph = records.lines - np.arange(len(records))
 
-    def rank(at: int) -> tuple[int, int, int]:
-        names = len(set(above[at][:width]) - {""})
-        return names, paragraph[at], at if width == 1 else -at
+    def rank(at: int) -> tuple[bool, int, int, int]:
+        names = len(set(above[at]) - {""})
+        return (
+            counts[at] <= records.widths[first:].max(),
+            names,
+            paragraph[at],
+            at if width == 1 else -at,
+        )
 
     if candidates := [at for at in range(first) if fits[at]]:
         return max(candidates, key=rank)
@@ -145,12 +153,14 @@ def _are_names(head: Head, first: int) -> bool:
     if not ((steps > 0).all() or (steps < 0).all()):
         return False
     years = (np.abs(values - 2000) <= 150).all() and (values % 1 == 0).all()
-    if years or len(values) >= 8:
-        alike = (np.diff(below) * np.sign(steps) > 0).all(axis=1)
-        alike &= (np.abs(below - values) <= np.ptp(values) + 150 * years).all(axis=1)
+    even = len(values) >= 20 or (len(values) >= 5 and np.ptp(steps) <= np.abs(steps).mean() / 10)
+    if years or even:
+        alike = (np.abs(below - values) <= np.ptp(values) + 150 * years).all(axis=1)
+        alike &= years or (np.diff(below) * np.sign(steps) > 0).all(axis=1)
         return bool(alike.mean() < 0.5)
-    counting = (steps == 1).all() and values[0] in (0, 1) and len(values) >= 3
-    return bool(counting and (np.nan_to_num(below) % 1).any(axis=0).all())
+    only_word = head.word[first] & head.numeric & ~head.word[first + 1 :].any(axis=0)
+    counting = (steps == 1).all() and values[0] in (0, 1)
+    return bool(only_word[0] or (counting and (below % 1 > 0).any(axis=0).all()))
 
 
 def usual_width(records: Records) -> int:

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from somscope.arrays import Bools, Ints
-from somscope.tables.cells import Cells
-from somscope.tables.numbers import MARKER, NUMBER, WORD, Parsed
+from somscope.tables.cells import Cells, as_labels, text_of
+from somscope.tables.numbers import MARKER, NUMBER, SYMBOL, WORD, Parsed, parse_cells
 from somscope.tables.options import Kind
 
 MOST_CATEGORIES = 1000
@@ -19,6 +19,8 @@ _DAY = (
 )
 _TIME = r"\d{1,2}[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d))?"
 _DATE = f"(?i)^(?:(?:{_DAY})(?:[T, ]+{_TIME})?|{_TIME})$"
+# A capital straight after digits, as in 12B, makes a code.
+_UNIT = r"^[-+−<>]?[0-9.,]*[0-9](\s[\p{L}°][\p{L}°/²³]{0,7}\.?|[\p{Ll}°][\p{L}/²³]{1,5}|[mgsh°])$"
 
 
 class Words(NamedTuple):
@@ -39,6 +41,31 @@ class Words(NamedTuple):
         return "category" if repeats or self.distinct < min(self.filled, _TOP) else "text"
 
 
+def drop_units(cells: Cells, parsed: Parsed) -> None:
+    """Read 12 kg as 12, in columns where numbers have one and the same unit."""
+    columns = np.flatnonzero(parsed.count(WORD))
+    if not len(columns):
+        return
+    # Each column's first word tells which are worth a look at every cell.
+    rows, place = np.unique((parsed.flags[columns] == WORD).argmax(axis=1), return_inverse=True)
+    first = text_of(cells, rows, columns.tolist()).gather(
+        np.arange(len(columns)) * len(rows) + place
+    )
+    units = first.str.strip_chars().str.extract(_UNIT)
+    columns, units = columns[units.is_not_null().to_numpy()], units.drop_nulls()
+    if not len(columns):
+        return
+    text = text_of(cells, slice(None), columns.tolist()).str.strip_chars()
+    unit = units.gather(np.arange(len(columns)).repeat(parsed.flags.shape[1]))
+    bare = parse_cells(text.str.strip_suffix(unit))
+    flags, values = (part.reshape(len(columns), -1) for part in (bare.flags, bare.values))
+    gained = (parsed.flags[columns] == WORD) & (flags & NUMBER > 0)
+    other = text.str.contains(_UNIT).to_numpy().reshape(flags.shape) & (flags == WORD)
+    gained &= ~other.any(axis=1)[:, None]
+    parsed.values[columns] = np.where(gained, values, parsed.values[columns])
+    parsed.flags[columns] = np.where(gained, flags | SYMBOL, parsed.flags[columns])
+
+
 def find_numeric(cells: Cells, parsed: Parsed, expected: Bools) -> tuple[Bools, dict[int, Words]]:
     """Which columns hold numbers, and the words of each column that has any.
 
@@ -54,7 +81,7 @@ def find_numeric(cells: Cells, parsed: Parsed, expected: Bools) -> tuple[Bools, 
     described = _describe(cells, textual, parsed.flags[textual] & (NUMBER | WORD) > 0)
     coded = [at for at, found in described.items() if found.codes > found.filled / 2]
     if coded := [at for at in coded if (parsed.flags[at] == MARKER).any()]:
-        is_code = (cells.text(slice(None), coded) == "NA").fill_null(False).to_numpy()
+        is_code = (text_of(cells, slice(None), coded) == "NA").to_numpy()
         parsed.flags[coded] = np.where(is_code.reshape(len(coded), -1), WORD, parsed.flags[coded])
         described |= _describe(cells, np.array(coded), parsed.flags[coded] & (NUMBER | WORD) > 0)
     return numeric, remarks | described
@@ -67,7 +94,7 @@ def _describe(cells: Cells, columns: Ints, wanted: Bools) -> dict[int, Words]:
     text, count = pl.col("text"), pl.col("len")
     rows = np.flatnonzero(wanted.any(axis=0))
     wanted = wanted[:, rows]
-    found = cells.text(rows, columns.tolist()).filter(wanted.ravel()).str.strip_chars()
+    found = as_labels(text_of(cells, rows, columns.tolist()).filter(wanted.ravel()))
     long = pl.DataFrame({"column": np.repeat(columns, wanted.sum(axis=1)), "text": found})
     described = (
         long.group_by("column", "text", maintain_order=True)

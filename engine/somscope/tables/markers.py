@@ -73,7 +73,7 @@ def _evidence(marker: float, column: Floats, known: Known | None) -> int:
         return 1
     low, high = rest.min(), rest.max()
     gap = max(low - marker, marker - high)
-    if gap <= 0:
+    if gap <= 0 or (marker > 0 and np.mean(np.floor(rest) % 10 == 9) > 0.4):  # Prices end in 9.
         return 0
     if marker < 0:
         far = gap > high - low or (low >= 0 and marker < -9)

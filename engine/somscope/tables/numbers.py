@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from somscope.arrays import Bools, Floats
+from somscope.arrays import Bools, Floats, Ints
+from somscope.tables.statistics import count_each
 
 Flags = NDArray[np.uint8]
 
@@ -23,7 +24,7 @@ LIMIT = 8  # <0.01
 POINT = 16  # shows that the decimal mark is a point
 COMMA = 32
 UNSURE = 64  # with POINT or COMMA: that mark may separate thousands instead
-SYMBOL = 128  # had a currency or percent sign
+SYMBOL = 128  # had a unit, or a currency or percent sign
 
 HUGE = 1e100  # Beyond this lie fill values such as 1.8e308, and sums of cubes overflow.
 CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr|zł|Kč)"
@@ -40,6 +41,8 @@ _DIGITS = f"(?:{_SPACED}|{_COMMAS}|{_POINTS}|{_SIMPLE})"
 _SIGNED = rf"[-+]?\s?(?:{CURRENCY}\s*[-+]?)?{_DIGITS}\s?(?:{CURRENCY}|[%‰])?"
 _DRESSED = rf"^'?(?:(?:[<>]=?|[≤≥])?\s*{_SIGNED}|(?:{CURRENCY}\s*)?\({_SIGNED}\)|{_DIGITS}[-+])$"
 _THOUSANDS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+# Full-width digits and signs, and typographic minus signs.
+_LOOKALIKES = {chr(ord(char) + 0xFEE0): char for char in "0123456789.,+-%"} | {"−": "-", "–": "-"}
 
 
 @dataclass
@@ -59,9 +62,9 @@ class Parsed:
             parsed.flags[infinite], values[infinite] = MARKER, np.nan
         return parsed
 
-    def count(self, flag: int) -> NDArray[np.intp]:
+    def count(self, flag: int) -> Ints:
         """How many cells of each column have a flag."""
-        return np.array([np.count_nonzero(column & flag) for column in self.flags], np.intp)
+        return count_each(self.flags & flag > 0)
 
 
 def parse_cells(cells: pl.Series, missing: list[str] | None = None, marks: bool = True) -> Parsed:
@@ -76,7 +79,7 @@ def parse_cells(cells: pl.Series, missing: list[str] | None = None, marks: bool 
     parsed.markers = set(text.filter(marked).unique())
     parsed.flags[rest] = np.where(marked, MARKER, (text != "").to_numpy() * WORD)
 
-    text = text.str.replace_all("[−–]", "-")
+    text = text.str.replace_many(_LOOKALIKES)
     dressed = _has(text, _DRESSED) & ~marked
     if dressed.any():
         found = _undress(text.filter(dressed))

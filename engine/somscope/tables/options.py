@@ -63,17 +63,20 @@ class ColumnSummary(BaseModel):
     name: str
     kind: Kind
     role: Role
-    reason: str = Field("", description="Why the proposed role is not `feature`.")
+    reason: str = Field(default="", description="Why the proposed role is not `feature`.")
     scaling: Scaling = "none"
     weight: float = 1.0
     missing: int
     mean: float | None = None
     min: float | None = None
     max: float | None = None
-    distinct: int | None = Field(None, description="Different values; not counted for numbers.")
-    top: list[str] = Field([], description="A category's most common values.")
+    distinct: int | None = Field(
+        default=None, description="Different values; not counted for numbers."
+    )
+    top: list[str] = Field(default_factory=list, description="A category's most common values.")
     histogram: list[int] = Field(
-        [], description="Rows in equal bins from `min` to `max`, or with each value of `top`."
+        default_factory=list,
+        description="Rows in equal bins from `min` to `max`, or with each value of `top`.",
     )
 
 

@@ -1,6 +1,8 @@
 """The fitted way from a table's columns to the matrix that a map is trained on, and back."""
 
+from dataclasses import astuple
 from functools import cached_property
+from itertools import groupby
 from typing import Annotated, Self
 
 import numpy as np
@@ -14,7 +16,7 @@ from somscope.tables.context import Known
 from somscope.tables.names import is_made_up, match_key
 from somscope.tables.options import Limits, ReadOptions
 from somscope.tables.reading import Source, read_table
-from somscope.tables.scaling import bend, fit_scales, unbend
+from somscope.tables.scaling import Scales
 from somscope.tables.table import Table
 from somscope.tables.wording import listed, named
 
@@ -45,7 +47,10 @@ class Preparation(BaseModel):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
-        if len({(feature.column, feature.value) for feature in self.features}) < len(self.features):
+        keys = {(feature.column, feature.value) for feature in self.features}
+        if len(keys) < len(self.features) or any(
+            v is not None and (c, None) in keys for c, v in keys
+        ):
             raise ValueError("a feature is listed twice")
         return self
 
@@ -56,7 +61,9 @@ class Preparation(BaseModel):
 
         def fit_block(block: slice) -> Floats:
             values = np.array([table.numbers(column.name) for column in numeric[block]])
-            return fit_scales(values, [column.scaling for column in numeric[block]]).T
+            return np.array(
+                astuple(Scales.fit(values, [column.scaling for column in numeric[block]]))
+            ).T
 
         parts = over_blocks(fit_block, len(numeric), table.rows) if numeric else []
         scales = (scale for part in parts for scale in part.tolist())
@@ -114,21 +121,23 @@ class Preparation(BaseModel):
     def values(self, table: Table) -> list[Floats]:
         """Each feature of the table in the file's units, with NaN where it is missing."""
         names = self._find_columns(table)
-        categories = {feature.column for feature in self.features if feature.value is not None}
-        labels = {column: table.labels(names[column]) for column in categories}
         values = []
-        for feature in self.features:
-            if feature.value is None:
-                column = table.numbers(names[feature.column])
-                if unmasked := set(feature.markers) - set(
-                    table.markers.get(names[feature.column], [])
-                ):
+        for name, features in groupby(self.features, lambda feature: feature.column):
+            first, *others = features
+            if first.value is None:
+                column = table.numbers(names[name])
+                if unmasked := set(first.markers) - set(table.markers.get(names[name], [])):
                     column = np.where(np.isin(column, list(unmasked)), np.nan, column)
+                values.append(column)
             else:
-                codes, seen = labels[feature.column]
-                code = seen.index(feature.value) if feature.value in seen else len(seen)
-                column = np.where(codes < 0, np.nan, codes == code)
-            values.append(column)
+                wanted = [feature.value or "" for feature in (first, *others)]
+                codes, seen = table.labels(names[name])
+                # Spreadsheets turn true into TRUE. A value that training never saw is 0 throughout.
+                place = {match_key(v): at for at, v in enumerate(wanted)}
+                place |= {v: at for at, v in enumerate(wanted)}
+                places = [place.get(v, place.get(match_key(v), -1)) for v in seen]
+                found = np.array([*places, -1])[codes]
+                values += [np.where(codes < 0, np.nan, found == at) for at in range(len(wanted))]
         return values
 
     def apply(self, table: Table | pl.DataFrame) -> Floats:
@@ -146,21 +155,17 @@ class Preparation(BaseModel):
 
     def scale(self, values: Floats) -> Floats:
         """From the file's units to the map's, as float64. The last axis is the features."""
-        origin, width, center, spread = self._scales
-        with np.errstate(over="ignore"):
-            scaled = bend(values, origin, width)
-            scaled -= center
-            scaled /= spread
+        scaled = self._scales.apply(values)
         return scaled.clip(-_LARGEST, _LARGEST, out=scaled)
 
     def invert(self, weights: Floats) -> Floats:
         """From the map's units to the file's, as float64. The last axis is the features."""
-        origin, width, center, spread = self._scales
-        return unbend(weights * spread + center, origin, width)
+        return self._scales.invert(weights)
 
     @cached_property
-    def _scales(self) -> Floats:
-        return np.array([(f.origin, f.width, f.center, f.spread) for f in self.features]).T.copy()
+    def _scales(self) -> Scales:
+        figures = [(f.origin, f.width, f.center, f.spread) for f in self.features]
+        return Scales(*np.array(figures, float).T.copy())
 
     def _find_columns(self, table: Table) -> dict[str, str]:
         """The table's name for each column: the same, or else one that differs only in case."""

@@ -68,6 +68,7 @@ def _open(path: Path, context: Context) -> Records | pl.DataFrame:
     lines = delimited.take_separator_line(as_plain_table(lines, context), context)
     separator = context.options.separator or delimited.guess_separator(lines)
     context.resolve(separator=separator)
+    context.commas_unquoted = separator == "," and lines.str.starts_with('"').sum() < len(lines) / 2
     return delimited.split_cells(lines, separator)
 
 
@@ -80,7 +81,6 @@ def _from_records(records: Records, context: Context) -> Table:
     if context.options.transpose:
         header, body = _transpose(header, body, context)
     header, body = find_rows(header, body, context)
-    files.check_size(len(body) * len(header) * 8, context.limits)
 
     options = context.options
     commas = body.joint != "," and body.matches("[0-9],[0-9]").any()

@@ -6,7 +6,7 @@ table is long or wide.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, SupportsInt
 
 import numpy as np
 import polars as pl
@@ -45,7 +45,7 @@ class Records:
     def without(self, unwanted: Bools) -> Self:
         return self[np.flatnonzero(~unwanted)] if unwanted.any() else self
 
-    def cells(self, row: int) -> list[str]:
+    def cells(self, row: SupportsInt) -> list[str]:
         """One record's cells, trimmed."""
         return [cell.strip() for cell in self.text[int(row)].split(self.joint)]
 
@@ -62,25 +62,27 @@ class Records:
         uneven = np.flatnonzero(self.widths != width)
         if not len(uneven):
             return self
-        padded = self.text[uneven] + self.joint * max(0, width - int(self.widths.min()))
-        even = padded.str.split(self.joint).list.head(width).list.join(self.joint)
+        cut = self.text[uneven].str.split(self.joint).list.head(width).list.join(self.joint)
+        lacking, which = np.unique(width - self.widths[uneven], return_inverse=True)
+        even = cut + pl.Series([self.joint * count for count in lacking]).gather(which)
         text = self.text.clone().scatter(uneven, even)
         return replace(self, text=text, widths=np.full(len(self), width))
 
-    def pick(self, columns: Sequence[int] | Ints) -> pl.Series:
-        """Some columns' cells, column after column. The records must be equally wide."""
-        width = int(self.widths[0]) if len(self) else 1
+    def pick(self, columns: Sequence[int]) -> pl.DataFrame:
+        """Some columns' cells. The records must be equally wide."""
+        last = max(columns, default=0)
 
-        def gather(rows: slice) -> pl.Series:
-            starts = np.arange(rows.stop - rows.start) * width
-            return self[rows].flat().gather(np.add.outer(starts, columns).ravel())
+        def split(rows: slice) -> pl.DataFrame:
+            return (
+                self.text[rows].str.split_exact(self.joint, last).struct.unnest()[:, list(columns)]
+            )
 
-        by_row = pl.concat(over_blocks(gather, len(self), width), rechunk=True)
-        return by_row.gather(np.arange(len(by_row)).reshape(len(self), len(columns)).T.ravel())
+        return pl.concat(over_blocks(split, len(self), min(last + 1, 50)))
 
     def transposed(self) -> Self:
         height, width = len(self), int(self.widths.max())
-        flat = self.fitted(width).pick(np.arange(width))
+        order = np.arange(height * width).reshape(height, width).T.ravel()
+        flat = self.fitted(width).flat().gather(order)
         return self.of(flat.reshape((width, height)).arr.join(self.joint), self.joint)
 
 

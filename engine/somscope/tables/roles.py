@@ -16,12 +16,15 @@ NAMED_ID = "named like an id"
 COUNTER = "a row counter"
 PADDED = "a code with leading zeros"
 CLASS = "a class code"
+DATE = "a date or time"
 DECLARED = "marked so in the file"
 
 _ID = {"id", "uid", "uuid", "guid", "zip", "zipcode", "postcode", "phone", "rowid", "rownames"}
 _NUMBERING = {"no", "nr", "num", "number", "index", "idx", "key", "code", "serial", "seq", "row"}
 _CLASS = {"class", "label", "target", "cluster", "group", "category", "type", "species", "variety"}
 _CLASS |= {"cultivar", "diagnosis", "outcome", "segment", "digit", "quality", "y"}
+_DATES = {"date", "datetime", "timestamp", "dob", "datum", "fecha"}
+_FIRST_DAY = 10_000  # As a spreadsheet counts days, this is in 1927.
 _MOST_CLASSES = 50
 _FEWEST_ROWS = 8  # In fewer, a run of +1 or a block of equal values comes about by chance.
 
@@ -46,7 +49,9 @@ def propose_roles(columns: list[ColumnSummary], values: Floats, padded: Bools) -
         elif column.kind == "text" and (column.distinct or 0) >= 0.9 * (rows - column.missing):
             role, reason = "id", "different in nearly every row"
         elif column.kind != "number":
-            role, reason = "ignored", "a date or time" if column.kind == "date" else "free text"
+            role, reason = "ignored", DATE if column.kind == "date" else "free text"
+        elif (column.min or 0) > _FIRST_DAY and _is_date(column):
+            role, reason = "ignored", DATE
         elif not whole[at]:
             reason = ""
         elif rows >= _FEWEST_ROWS and rising[at]:
@@ -63,7 +68,7 @@ def _by_meaning(
     column: ColumnSummary, values: Floats, padded: bool, edge: bool, only_codes: bool
 ) -> tuple[Role, str]:
     """The role of a column of whole numbers."""
-    words = re.findall(r"[^\W\d_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", column.name).lower())
+    words = _words(column.name)
     first, last = (words[0], words[-1]) if words else ("", "")
     numbering = last in _NUMBERING or last == "#"
     if not (padded or edge or numbering or first == "id" or last in _ID | _CLASS | {"year"}):
@@ -88,9 +93,19 @@ def _by_meaning(
     return "feature", ""
 
 
+def _is_date(column: ColumnSummary) -> bool:
+    """Dates held as numbers: a spreadsheet's days, 20240131, or seconds since 1970."""
+    words = set(_words(column.name))
+    return bool(words & _DATES or (words & {"time", "created", "ts"} and (column.min or 0) > 1e8))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
 def _whole_numbers(values: Floats) -> Bools:
     """For each column, whether it has only whole numbers, and whether it mostly steps by one."""
-    whole = ~(np.abs(values[:, :100]) % 1 > 0).any(axis=1)  # A fraction here settles it early.
+    whole = np.asarray(~(values[:, :100] % 1 > 0).any(axis=1))  # An early fraction settles it.
     rest = values[whole]
     rising = np.zeros_like(whole)
     steps = np.diff(rest)

@@ -4,6 +4,9 @@ A value x becomes (bend(x) - center) / spread. bend(x) is x itself, or for `log`
 asinh((x - origin) / width): straight within a width of the origin, and a logarithm beyond.
 """
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from somscope.arrays import Floats
@@ -11,34 +14,48 @@ from somscope.tables.options import Scaling
 from somscope.tables.statistics import moments
 
 _SAMPLE = 20_000
+_STEEPEST = 400  # sinh overflows not far beyond.
 
 
-def fit_scales(values: Floats, scalings: list[Scaling]) -> Floats:
-    """Origin, width (0 for no bend), center and spread for `values` of shape (features, rows)."""
-    scaling = np.array(scalings)
-    origin, width = np.zeros((2, len(values)))
-    if (bent := scaling == "log").any():
-        origin[bent], width[bent] = _fit_bend(values[bent])
-        values = bend(values.T, origin, width).T
-    found = moments(values)
-    center = np.where(scaling == "range", found.low, found.mean)
-    spread = np.where(scaling == "range", found.high - found.low, found.std)
-    center[scaling == "none"], spread[scaling == "none"] = 0, 1
-    return np.array([origin, width, np.nan_to_num(center), np.where(spread > 0, spread, 1)])
+@dataclass(eq=False)
+class Scales:
+    """A figure of each kind for each feature. Arrays passed in have the features last."""
 
+    origin: Floats
+    width: Floats  # 0: no bend
+    center: Floats
+    spread: Floats
 
-def bend(values: Floats, origin: Floats, width: Floats) -> Floats:
-    """A copy of `values`, whose last axis is the features, with skewed ones evened out."""
-    result, bent = np.array(values, np.float64), width > 0
-    if bent.any():
-        result[..., bent] = np.arcsinh((result[..., bent] - origin[bent]) / width[bent])
-    return result
+    @classmethod
+    def fit(cls, values: Floats, scalings: list[Scaling]) -> Self:
+        """`values` is (features, rows)."""
+        scaling = np.array(scalings)
+        scales = cls(*(np.full(len(values), start, float) for start in (0, 0, 0, 1)))
+        if (bent := scaling == "log").any():
+            scales.origin[bent], scales.width[bent] = _fit_bend(values[bent])
+            values = scales.apply(values.T).T
+        found, scaled = moments(values), scaling != "none"
+        center = np.where(scaling == "range", found.low, found.mean)
+        spread = np.where(scaling == "range", found.high - found.low, found.std)
+        scales.center[scaled] = np.nan_to_num(center)[scaled]
+        scales.spread[scaled] = np.where(spread > 0, spread, 1)[scaled]
+        return scales
 
+    def apply(self, values: Floats) -> Floats:
+        result, bent = np.array(values, np.float64), self.width > 0
+        with np.errstate(over="ignore"):
+            result[..., bent] = np.arcsinh(
+                (result[..., bent] - self.origin[bent]) / self.width[bent]
+            )
+            result -= self.center
+            result /= self.spread
+        return result
 
-def unbend(values: Floats, origin: Floats, width: Floats) -> Floats:
-    result, bent = np.array(values, np.float64), width > 0
-    result[..., bent] = np.sinh(result[..., bent].clip(-250, 250)) * width[bent] + origin[bent]
-    return result
+    def invert(self, weights: Floats) -> Floats:
+        result, bent = weights * self.spread + self.center, self.width > 0
+        unbent = np.sinh(result[..., bent].clip(-_STEEPEST, _STEEPEST))
+        result[..., bent] = unbent * self.width[bent] + self.origin[bent]
+        return result
 
 
 def _fit_bend(values: Floats) -> tuple[Floats, Floats]:

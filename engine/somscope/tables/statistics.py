@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from somscope.arrays import Floats, Ints
+from somscope.arrays import Bools, Floats, Ints
 from somscope.tables.blocks import over_blocks
 
 BINS = 20
@@ -21,6 +21,13 @@ class Moments(NamedTuple):
     present: Floats
 
 
+def count_each(cells: Bools) -> Ints:
+    """True cells by column. NumPy counts a long column many times faster without an axis."""
+    if cells.shape[1] < 2000:
+        return np.asarray(cells.sum(axis=1))
+    return np.array([np.count_nonzero(column) for column in cells], np.intp)
+
+
 def moments(values: Floats) -> Moments:
     parts = over_blocks(lambda block: _moments(values[block]), *values.shape)
     return Moments(*np.concatenate(parts, axis=1))
@@ -29,7 +36,7 @@ def moments(values: Floats) -> Moments:
 def _moments(values: Floats) -> Floats:
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     absent = np.isnan(values)
-    count = values.shape[1] - np.array([np.count_nonzero(column) for column in absent])
+    count = values.shape[1] - count_each(absent)
     # Measured from the lowest value, so that a large offset costs no digits.
     centered = values - low[:, None]
     centered[absent] = 0

@@ -1,19 +1,28 @@
 """A table that has been read: its columns, its numbers and its original cells."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Any, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from somscope.arrays import Floats, Ints
 from somscope.errors import InputError
-from somscope.tables.cells import Cells, FrameCells, Rows, TextCells
+from somscope.tables.cells import (
+    Cells,
+    Rows,
+    TextCells,
+    as_labels,
+    pack,
+    text_of,
+    unpack,
+)
 from somscope.tables.kinds import MOST_CATEGORIES
 from somscope.tables.options import ColumnChoice, ColumnSummary, Role, TableSummary
-from somscope.tables.records import Records
 from somscope.tables.statistics import histograms
 from somscope.tables.wording import listed, quoted
 
@@ -31,7 +40,9 @@ class Description(TableSummary):
 class Table:
     """Made by `read_table`, and never changed afterward."""
 
-    def __init__(self, description: Description, values: Floats, cells: Cells) -> None:
+    def __init__(
+        self, description: Description, values: Floats, cells: Callable[[], Cells]
+    ) -> None:
         self._description, self._values, self._cells = description, values, cells
         self._values.flags.writeable = False
         self.rows = description.rows
@@ -96,14 +107,14 @@ class Table:
         return values
 
     def labels(self, name: str) -> tuple[Ints, list[str]]:
-        """A code for each row, -1 where it is missing, and the sorted values that they stand for."""
+        """A code for each row, -1 where it is missing, and the sorted values they stand for."""
         at = self._position(name)
         rows = np.flatnonzero(~np.isnan(self._values[at]))
         codes = np.full(self.rows, -1, np.int32)
         if self.column(name).kind == "number":
             _, first, codes[rows] = np.unique(self._values[at, rows], True, True)
-            return codes, self._cells.text(rows[first], [at]).str.strip_chars().to_list()
-        text = self._cells.text(rows, [at]).str.strip_chars()
+            return codes, as_labels(text_of(self._cells(), rows[first], [at])).to_list()
+        text = as_labels(text_of(self._cells(), rows, [at]))
         codes[rows] = text.rank("dense").to_numpy() - 1
         return codes, text.unique().sort().to_list()
 
@@ -112,8 +123,12 @@ class Table:
         names = self.names() if columns is None else columns
         rows = slice(None) if rows is None else rows
         rows = rows if isinstance(rows, slice) else np.asarray(rows, np.intp)
-        series = self._cells.series(rows, [self._position(name) for name in names])
-        return pl.DataFrame(dict(zip(names, series, strict=True)))
+        frame = self._cells().pick(rows, [self._position(name) for name in names])
+        frame.columns = list(names)
+        if isinstance(self._cells(), TextCells):  # Empty text would be written back as "".
+            gaps = [name for name in names if self.column(name).missing]
+            return frame.with_columns(pl.selectors.by_name(gaps).replace("", None))
+        return frame
 
     def preview(self, rows: int = 10, columns: int = 50) -> list[list[str]]:
         first = self.cells(slice(0, rows), self.names()[:columns]).cast(pl.String).fill_null("")
@@ -123,34 +138,33 @@ class Table:
         return self._description.positions[self._index[self.column(name).name]]
 
     def save(self, target: str | PathLike[str] | IO[bytes]) -> None:
-        """Write the table as one Arrow row, which `open` maps into memory without parsing."""
-        cells = self._cells
-        parts = {
-            "description": pl.Series([self._description.model_dump_json()]),
-            "values": pl.Series(self._values.ravel()).implode(),
-        }
-        if isinstance(cells, TextCells):
-            parts |= {
-                "joint": pl.Series([cells.records.joint]),
-                "text": cells.records.text.implode(),
-            }
-        else:
-            parts["frame"] = cells.frame.to_struct().implode()
-        pl.DataFrame(parts).write_ipc(
-            Path(target) if isinstance(target, str | PathLike) else target
-        )
+        """Write the description, the values and the cells end to end, as NumPy arrays."""
+        if isinstance(target, str | PathLike):
+            with Path(target).open("wb") as file:
+                return self.save(file)
+        description = self._description.model_dump_json().encode()
+        # JSON allows the spaces that keep the values aligned.
+        np.save(target, np.frombuffer(description + b" " * (-len(description) % 64), np.uint8))
+        np.save(target, self._values)
+        np.save(target, np.frombuffer(pack(self._cells()), np.uint8))
+        return None
 
     @classmethod
     def open(cls, path: str | PathLike[str]) -> Self:
+        """Map a saved table into memory. Its cells load only when they are asked for."""
         with Path(path).open("rb") as file:
-            parts = pl.read_ipc(file)
-        description = Description.model_validate_json(parts["description"][0])
-        values = parts["values"][0].to_numpy().reshape(-1, description.rows)
-        if "frame" in parts:
-            return cls(description, values, FrameCells(parts["frame"][0].struct.unnest()))
-        lines, widths = np.arange(description.rows), np.full(description.rows, len(values))
-        records = Records(parts["text"][0], parts["joint"][0], lines, widths)
-        return cls(description, values, TextCells(records))
+            text, values, packed = (_map_array(file) for _ in range(3))
+        description = Description.model_validate_json(text.tobytes())
+        return cls(description, values, cache(lambda: unpack(packed.tobytes(), len(values))))
+
+
+def _map_array(file: IO[bytes]) -> NDArray[Any]:
+    np.lib.format.read_magic(file)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+    start = file.tell()
+    array = np.asarray(np.memmap(file, dtype, "r", start, shape))
+    file.seek(start + array.nbytes)
+    return array
 
 
 def _check_feature(column: ColumnSummary) -> None:

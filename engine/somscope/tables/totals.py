@@ -58,7 +58,7 @@ def find_totals(body: Records, values: Floats) -> Bools:
 
 def _is_sum(row: Floats, rest: Floats, least: int = 1) -> bool:
     sums = _near(row, np.nansum(rest, axis=1)) & (row != 0)
-    return np.count_nonzero(sums) >= least and _most(sums, np.where(row != 0, row, np.nan))
+    return int(sums.sum()) >= least and _most(sums, np.where(row != 0, row, np.nan))
 
 
 def _near(row: Floats, other: Floats) -> Bools:

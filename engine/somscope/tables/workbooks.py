@@ -15,7 +15,12 @@ from somscope.tables.records import JOINT, Records, joined
 from somscope.tables.wording import listed, quoted
 
 _CELL_BYTES = 32  # what calamine holds for each cell of a sheet's rectangle, filled or not
-_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)(\d{1,12})""")
+_ROW = re.compile(rb"<(?:\w+:)?row\b")
+_CELL = re.compile(rb"<(?:\w+:)?c\b[^>/]*>")
+_REFERENCE = re.compile(
+    rb"""\sr=["']([A-Za-z]{0,8})(\d{1,12})[^>/]*>"""
+)  # not <c/>, which is empty
+_SHARED_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)""")
 
 
 def read_sheet(data: bytes, context: Context) -> Records:
@@ -27,7 +32,7 @@ def read_sheet(data: bytes, context: Context) -> Records:
         names = book.sheet_names
         if name is not None and name not in names:
             raise InputError(f"The workbook has no sheet {quoted(name)}. Use {listed(names, 20)}.")
-        sheet = _first_table(book) if name is None else book.get_sheet_by_name(name)
+        sheet = _first_table(book) if name is None else _load(book, name)
         height, width = (last + 1 for last in sheet.end or (0, 0))
         check_columns(sheet.width, limits)
         check_size(height * width * _CELL_BYTES, limits)
@@ -46,24 +51,25 @@ def read_sheet(data: bytes, context: Context) -> Records:
 
 
 def _check_archive(data: bytes, limits: Limits) -> None:
-    """Measure what the parts unpack to, and the rectangle that their cells span."""
-    size = 0
+    """Measure what calamine would hold: each sheet's whole rectangle, and each use of a text."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_size(sum(part.file_size for part in archive.infolist()), limits)
+        shared = (name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml"))
+        lengths = [len(text) for name in shared for text in archive.read(name).split(b"<si")[1:]]
         for part in archive.infolist():
-            height, width, tail = 0, 0, b""
-            with archive.open(part) as file:
-                while chunk := file.read(2**22):
-                    size += len(chunk)
-                    found = _REFERENCE.findall(tail + chunk)
-                    height = max([height, *map(int, {row for _, row in found})])
-                    width = max([width, *map(_column_number, {column for column, _ in found})])
-                    tail = chunk[-64:]
-            check_size(max(size, height * width * _CELL_BYTES), limits)
+            rows = _ROW.split(archive.read(part))[1:]
+            height, width, text = len(rows), 0, 0
+            for row in rows:
+                found = _REFERENCE.findall(row)
+                height = max(height, max(map(int, {number for _, number in found}), default=0))
+                last = max((letters.upper().rjust(8) for letters, _ in found), default=b"")
+                width = max(width, _column_number(last.strip()), len(_CELL.findall(row)))
+                text += sum(lengths[int(at)] for at in _SHARED_TEXT.findall(row))
+            check_size(height * width * _CELL_BYTES + text, limits)
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((char - 64) * 26**place for place, char in enumerate(letters[:8].upper()[::-1]))
+    return sum((char - 64) * 26**place for place, char in enumerate(letters[::-1]))
 
 
 def _first_table(book: CalamineWorkbook) -> CalamineSheet:
@@ -71,14 +77,17 @@ def _first_table(book: CalamineWorkbook) -> CalamineSheet:
     shown = [
         sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
     ]
+    sheets = []
     for name in shown:
-        sheet = book.get_sheet_by_name(name)
-        counts = [
-            sum(type(cell) in (int, float) for cell in row) for row in sheet.to_python(nrows=200)
-        ]
-        if sum(count >= 2 for count in counts) >= 2:
-            return sheet
-    return max(map(book.get_sheet_by_name, shown), key=lambda sheet: sheet.height * sheet.width)
+        sheets.append(_load(book, name))
+        rows = sheets[-1].to_python(nrows=200)
+        if sum(sum(type(cell) in (int, float) for cell in row) >= 2 for row in rows) >= 2:
+            return sheets[-1]
+    return max(sheets, key=lambda sheet: sheet.height * sheet.width)
+
+
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _text(cell: object) -> str:
