@@ -5,3 +5,7 @@ interface Uint8ArrayConstructor {
 interface Window {
   Plotly: typeof import("plotly.js");
 }
+
+interface Uint8Array {
+  toBase64(): string;
+}

@@ -39,8 +39,12 @@ export const addDataset = (file: File, reading: Schema["ReadOptions"]) =>
   body(client.POST("/api/datasets", upload(file, reading)));
 export const getDataset = (id: string) =>
   body(client.GET("/api/datasets/{dataset_id}", dataset(id)));
-export const preview = (id: string) =>
-  body(client.GET("/api/datasets/{dataset_id}/preview", dataset(id)));
+export const preview = (dataset_id: string, rows: number) =>
+  body(
+    client.GET("/api/datasets/{dataset_id}/preview", {
+      params: { path: { dataset_id }, query: { rows } },
+    }),
+  );
 export const editDataset = (id: string, edit: Schema["DatasetEdit"]) =>
   body(client.PATCH("/api/datasets/{dataset_id}", { ...dataset(id), body: edit }));
 export const deleteDataset = (dataset_id: string) =>

@@ -10,17 +10,17 @@ import { clamp, fit } from "../map/viewport";
 import { count, dateTime, number, percent, plural } from "../ui/format";
 import { Notices } from "../ui/states";
 import type { Explorer } from "../views/run/explorer";
-import { ABOUT_OUTLIERS, rowTitle, Score } from "../views/run/OutliersPanel";
+import { ABOUT_OUTLIERS, Oddity, rowTitle, Score } from "../views/run/OutliersPanel";
 import { ABOUT_PLANES } from "../views/run/Planes";
-import { ClusterFacts, ClusterNumber, Reasons } from "../views/run/Profile";
+import { ClusterFacts, ClusterNumber } from "../views/run/Profile";
 import * as readings from "../views/run/readings";
 import { describeRun, describeTraining } from "../views/run/run";
 import styles from "./report.css?inline";
 import { python } from "./reproduce";
-import { save, stem } from "./save";
+import { embeddedFont, save, stem } from "./save";
 
 const MOST_PLANES = 48;
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:";
 
 function Picture({ scene, width }: { scene: Scene; width: number }) {
   const box = bounds(scene.grid);
@@ -69,13 +69,7 @@ const Clusters = ({ explorer, cut }: { explorer: Explorer; cut: Schema["Clusteri
   </section>
 );
 
-const Outliers = ({
-  odd,
-  overview,
-}: {
-  odd: Schema["Outliers"];
-  overview?: Schema["Overview"];
-}) => (
+const Outliers = ({ explorer, odd }: { explorer: Explorer; odd: Schema["Outliers"] }) => (
   <section class="stack">
     <h2>{plural(odd.flagged, "outlier")}</h2>
     <p>{ABOUT_OUTLIERS} These are the oddest.</p>
@@ -83,10 +77,10 @@ const Outliers = ({
       {odd.rows.map((row) => (
         <li class="entry">
           <h3 class="row">
-            <bdi>{rowTitle(row, overview)}</bdi>
+            <bdi>{rowTitle(row, explorer)}</bdi>
             <Score row={row} />
           </h3>
-          <Reasons reasons={row.reasons} />
+          <Oddity explorer={explorer} row={row} columns={odd.columns} />
         </li>
       ))}
     </ol>
@@ -97,7 +91,8 @@ export async function saveReport(explorer: Explorer): Promise<void> {
   const { run, source, summary, grid, hasRows, k } = explorer;
   const [overview, cut] = [explorer.overview.value, explorer.clustering.value];
   const features = summary.feature_order.slice(0, MOST_PLANES).map((at) => summary.features[at]);
-  const [planes, odd] = await Promise.all([
+  const [font, planes, odd] = await Promise.all([
+    embeddedFont(),
     api.planes(run.id, features),
     hasRows && api.outliers(source, { limit: 10 }),
   ]);
@@ -119,7 +114,7 @@ export async function saveReport(explorer: Explorer): Promise<void> {
       <meta http-equiv="Content-Security-Policy" content={POLICY} />
       <meta name="viewport" content="width=device-width" />
       <title>{run.name}</title>
-      <style>{styles}</style>
+      <style>{font + styles}</style>
     </>,
     page.head,
   );
@@ -180,7 +175,7 @@ export async function saveReport(explorer: Explorer): Promise<void> {
           })}
         </div>
       </section>
-      {odd && <Outliers odd={odd} overview={overview} />}
+      {odd && <Outliers explorer={explorer} odd={odd} />}
       {run.dataset_id && (
         <section class="stack">
           <h2>Train it again</h2>

@@ -51,12 +51,13 @@ export function curl(run: Run, base: string, k?: number): string {
   return [
     '[ "$TOKEN" ] || TOKEN=$(somscope token)',
     `api() { curl -sS --fail-with-body -H "Authorization: Bearer $TOKEN" ${quote(`${base}api/`)}"$@"; }`,
-    `DATASET=$(api datasets -F ${quote(file)}${options} | jq -r .id)`,
+    `field() { python3 -c 'import json, sys; print(json.load(sys.stdin)[sys.argv[1]])' "$1"; }`,
+    `DATASET=$(api datasets -F ${quote(file)}${options} | field id)`,
     ...(given(columns).length
       ? [`api "datasets/$DATASET" -X PATCH ${send} ${quote(json({ columns }))} >/dev/null`]
       : []),
-    `RUN=$(api runs ${send} '{"dataset_id":"'"$DATASET"'",'${quote(request)} | jq -r .id)`,
-    `while api "runs/$RUN" | jq -r .status | grep -qE 'queued|running'; do sleep 1; done`,
+    `RUN=$(api runs ${send} '{"dataset_id":"'"$DATASET"'",'${quote(request)} | field id)`,
+    `while api "runs/$RUN" | field status | grep -qE 'queued|running'; do sleep 1; done`,
     `api "runs/$RUN/map?format=npz" -o map.npz`,
   ].join("\n");
 }

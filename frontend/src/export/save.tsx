@@ -1,9 +1,13 @@
 /** Hands the user files that are made in the browser. */
 
+import font from "@fontsource-variable/inter/files/inter-latin-wght-normal.woff2";
 import { domToBlob } from "modern-screenshot";
+import { sharply } from "../map/resolution";
 import { attempt } from "../state/activity";
 import { themeColor } from "../state/theme";
 import { IconButton } from "../ui/Icon";
+
+const MARGIN = 16;
 
 export function save(name: string, content: Blob): void {
   const href = URL.createObjectURL(content);
@@ -13,20 +17,36 @@ export function save(name: string, content: Blob): void {
 
 export const stem = (name: string): string => name.replace(/(\.[a-z]{2,7}){1,2}$/i, "");
 
+/** The page's font as CSS that needs no server. */
+export async function embeddedFont(): Promise<string> {
+  const bytes = await (await fetch(font)).bytes();
+  const source = `url(data:font/woff2;base64,${bytes.toBase64()})`;
+  return `@font-face { font-family: Inter; font-weight: 100 900; src: ${source}; }`;
+}
+
+function hideControls(node: Node): void {
+  if (!(node instanceof HTMLElement && node.matches(".off-picture, .icon-button"))) return;
+  for (const part of [node, ...node.querySelectorAll<HTMLElement>("*")]) {
+    part.style.visibility = "hidden";
+  }
+}
+
 /** Saves the `.picture` around it as a PNG, less what is `.off-picture`. */
 export function SavePicture({ name }: { name: string }) {
   async function take(button: Element): Promise<void> {
-    const picture = await domToBlob(button.closest(".picture") as HTMLElement, {
-      scale: 2,
-      backgroundColor: themeColor("surface"),
-      onCloneEachNode(node) {
-        if (node instanceof HTMLElement && node.matches(".off-picture, .icon-button")) {
-          for (const part of [node, ...node.querySelectorAll<HTMLElement>("*")]) {
-            part.style.visibility = "hidden";
-          }
-        }
-      },
-    });
+    const element = button.closest(".picture") as HTMLElement;
+    const picture = await sharply(async () =>
+      domToBlob(element, {
+        scale: 2,
+        width: element.offsetWidth + 2 * MARGIN,
+        height: element.offsetHeight + 2 * MARGIN,
+        style: { border: `${MARGIN}px solid transparent`, boxSizing: "border-box" },
+        backgroundColor: themeColor("surface"),
+        font: { cssText: await embeddedFont() },
+        features: { restoreScrollPosition: true },
+        onCloneEachNode: hideControls,
+      }),
+    );
     save(`${name}.png`, picture);
   }
   return (

@@ -16,7 +16,7 @@ function Ramp({ ramp, stops }: { ramp: Uint32Array; stops: number[] }) {
       <div style={{ background }} />
       <div class="ticks">
         {ticks(stops).map((text) => (
-          <span>{stops.length > 1 ? text : `${text} everywhere`}</span>
+          <span>{stops.length > 1 ? text : `always ${text}`}</span>
         ))}
       </div>
     </div>
@@ -26,18 +26,18 @@ function Ramp({ ramp, stops }: { ramp: Uint32Array; stops: number[] }) {
 export function Legend({ layer: { title, key, colors } }: { layer: Layer }) {
   const names = "names" in key ? key.names : [];
   return (
-    <div class="legend">
+    <div class={names.length > 4 ? "legend crowded" : "legend"}>
       <b dir="auto">{title}</b>
       {"ramp" in key && <Ramp {...key} />}
       {names.slice(0, MOST_NAMES).map((name, code) => (
         <span class="keyed">
           <Swatch color={categoryColor(code)} />
-          <bdi>{name}</bdi>
+          <bdi title={name}>{name}</bdi>
         </span>
       ))}
       {names.length > MOST_NAMES && <span>and {count(names.length - MOST_NAMES)} more</span>}
       {colors.includes(EMPTY) && (
-        <span class="keyed">
+        <span class="keyed none">
           <Swatch color={css(EMPTY)} />
           no rows
         </span>

@@ -1,10 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { GROWTH_MS } from "../state/pace";
-import { useSize } from "../ui/size";
+import { theme, themeColor } from "../state/theme";
+import { px, useSize } from "../ui/size";
 import { type Cells, paintGrowth } from "./cells";
 import { type Controls, useGestures } from "./gestures";
 import { center, corners, nodeCount, type Point, rowAndCol } from "./grid";
+import { resolution } from "./resolution";
 import { blank, paintScene, type Scene } from "./scene";
 import { fit, toPixel } from "./viewport";
 
@@ -24,6 +26,8 @@ export function MapCanvas({ scene, controls, details }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const shown = useRef<Cells | null>(null);
   const growth = useRef<{ from: Cells; start: number } | null>(null);
+  const ink = useMemo(() => themeColor("ink"), [theme.value]);
+  const ratio = resolution();
   const zoom = controls?.zoom;
   const view = useMemo(() => fit(grid, width, height, zoom), [grid, width, height, zoom]);
   const { node, outline, handlers } = useGestures(grid, view, controls);
@@ -39,16 +43,16 @@ export function MapCanvas({ scene, controls, details }: Props) {
     shown.current = cells;
     let request = 0;
     function paint(): void {
-      const context = blank(canvas.current as HTMLCanvasElement, width, height);
+      const context = blank(canvas.current as HTMLCanvasElement, width, height, ratio);
       const progress = (performance.now() - (growth.current?.start ?? -Infinity)) / GROWTH_MS;
       if (growth.current && progress < 1) {
         paintGrowth(context, growth.current.from, cells, progress);
         request = requestAnimationFrame(paint);
-      } else paintScene(context, scene, view);
+      } else paintScene(context, scene, view, ink);
     }
     paint();
     return () => cancelAnimationFrame(request);
-  }, [scene, view]);
+  }, [scene, view, ink, ratio]);
 
   const [x, y] = toPixel(view, center(grid, Math.max(node, 0)));
   const cell = corners(grid).map(([dx, dy]): Point => [x + dx * view.scale, y + dy * view.scale]);
@@ -74,8 +78,8 @@ export function MapCanvas({ scene, controls, details }: Props) {
           <div
             class="tooltip"
             style={{
-              ...(x > width / 2 ? { right: width - x + reach } : { left: x + reach }),
-              ...(y > height / 2 ? { bottom: height - y } : { top: y }),
+              ...(x > width / 2 ? { right: px(width - x + reach) } : { left: px(x + reach) }),
+              ...(y > height / 2 ? { bottom: px(height - y) } : { top: px(y) }),
             }}
           >
             <span class="quiet">

@@ -1,6 +1,6 @@
 /** Color scales. A color is packed as a canvas stores a pixel: 0xAABBGGRR. */
 
-import { interpolateCividis, interpolateMagma, interpolateViridis } from "d3-scale-chromatic";
+import { interpolateMagma, interpolateViridis, interpolateYlGnBu } from "d3-scale-chromatic";
 import type { Values } from "../api/arrays";
 
 /** A translucent gray, which suits both themes. */
@@ -34,7 +34,7 @@ const ramp = (color: (at: number) => string) =>
 export const RAMPS = {
   value: ramp(interpolateViridis),
   distance: ramp((at) => interpolateMagma(0.12 + 0.86 * at)),
-  count: ramp(interpolateCividis),
+  count: ramp((at) => interpolateYlGnBu(0.15 + 0.7 * at)),
 };
 
 const QUANTILE_SAMPLE = 2000;

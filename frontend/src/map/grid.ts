@@ -111,11 +111,25 @@ export function borders(grid: Grid, groups: ArrayLike<number>, outside?: number)
   return path;
 }
 
-/** The member nearest to the middle of some nodes, where their name goes. */
-export function middleNode(grid: Grid, nodes: number[]): number {
-  const points = nodes.map((node) => center(grid, node));
-  const mean = (axis: number) => points.reduce((sum, p) => sum + p[axis], 0) / points.length;
-  const [x, y] = [mean(0), mean(1)];
-  const far = points.map((point) => Math.hypot(point[0] - x, point[1] - y));
-  return nodes[far.reduce((best, distance, i) => (distance < far[best] ? i : best), 0)];
+/** For each group, the node farthest inside it, and how many nodes wide the group is there. */
+export function roomiest(grid: Grid, groups: ArrayLike<number>): { node: number; room: number }[] {
+  /** How far each node's group reaches on both sides of it, along one axis. */
+  function reach(step: number): Int32Array {
+    const [before, after] = [new Int32Array(groups.length), new Int32Array(groups.length)];
+    const joined = (node: number) =>
+      groups[node] === groups[node + step] && (step === grid.cols || (node + 1) % grid.cols > 0);
+    for (let node = 0, back = groups.length - 1; back >= 0; node++, back--) {
+      before[node] = joined(node - step) ? before[node - step] + 1 : 1;
+      after[back] = joined(back) ? after[back + step] + 1 : 1;
+    }
+    return before.map((count, node) => Math.min(count, after[node]));
+  }
+  const [across, down] = [reach(1), reach(grid.cols)];
+  const best: number[] = [];
+  const depth = (node: number) => across[node] ** 2 * down[node];
+  for (let node = 0; node < groups.length; node++) {
+    const group = groups[node];
+    if (best[group] === undefined || depth(node) > depth(best[group])) best[group] = node;
+  }
+  return best.map((node) => ({ node, room: 2 * across[node] }));
 }

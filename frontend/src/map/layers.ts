@@ -14,8 +14,12 @@ export interface Layer {
 const NO_ROWS = "no rows here";
 
 /** NaN marks a node with no rows. */
-export function rampLayer(title: string, values: Values, ramp: Uint32Array): Layer {
-  const stops = stopsOf(values);
+export function rampLayer(
+  title: string,
+  values: Values,
+  ramp: Uint32Array,
+  stops = stopsOf(values),
+): Layer {
   return {
     title,
     colors: colorize(values, stops, ramp),

@@ -28,3 +28,9 @@ export function Bars({ label, values, behind = [] }: Props) {
     </svg>
   );
 }
+
+export const Meter = ({ share, gray }: { share: number; gray?: boolean }) => (
+  <div class={gray ? "meter gray" : "meter"}>
+    <div style={{ width: `${100 * share}%` }} />
+  </div>
+);

@@ -4,7 +4,7 @@ import { report } from "../state/activity";
 import { theme, themeColor } from "../state/theme";
 import { useSize } from "./size";
 
-export const MARGIN = { l: 44, r: 8, t: 16, b: 22 };
+export const MARGIN = { l: 38, r: 16, t: 20, b: 22 };
 const SETTLE_MS = 200;
 let loading: Promise<unknown> | undefined;
 

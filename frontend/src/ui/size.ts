@@ -12,3 +12,5 @@ export function useSize<T extends HTMLElement>() {
   }, []);
   return { ref, width, height };
 }
+
+export const px = (length: number): string => `${length}px`;

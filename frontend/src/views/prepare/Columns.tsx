@@ -68,13 +68,11 @@ interface LineProps {
 
 function Line({ column, rows, schema, choose }: LineProps) {
   const { name, kind, role, reason } = column;
-  const note = role !== "feature" && reason ? `${kind} · ${reason}` : kind;
+  const note = (role !== "feature" && reason) || kind;
   return (
     <tr class={role}>
       <th scope="row">
-        <div class="clip" title={name}>
-          <bdi>{name}</bdi>
-        </div>
+        <bdi>{name}</bdi>
         <div class="hint">{note}</div>
       </th>
       <td>

@@ -11,9 +11,16 @@ interface Props {
   onChange: (value: unknown) => void;
 }
 
-const SHOWN: Record<string, string> = { true: "yes", false: "no", "\t": "tab", " ": "space" };
+const WORDS: Record<string, string> = {
+  true: "yes",
+  false: "no",
+  "\t": "tab",
+  " ": "space",
+  ".": "point",
+  ",": "comma",
+};
 const show = (value: unknown): string =>
-  Array.isArray(value) ? value.join("; ") : (SHOWN[`${value}`] ?? `${value ?? ""}`);
+  Array.isArray(value) ? value.join("; ") : (WORDS[`${value}`] ?? `${value ?? ""}`);
 
 const isNumeric = (type?: string) => type === "integer" || type === "number";
 
@@ -22,7 +29,7 @@ function read(text: string, type?: string): unknown {
   if (text === "") return undefined;
   if (type === "array") return text.split(";").map((part) => part.trim());
   if (isNumeric(type)) return Number.isFinite(Number(text)) ? Number(text) : text;
-  return { tab: "\t", space: " " }[text] ?? text;
+  return Object.keys(WORDS).find((sign) => WORDS[sign] === text) ?? text;
 }
 
 export function Field({ schema, value, fallback, onChange }: Props) {
@@ -55,6 +62,7 @@ export function Field({ schema, value, fallback, onChange }: Props) {
       )}
       <span id={`${id}-hint`} class="hint">
         {schema.description}
+        {type === "array" && " Put ; between them."}
       </span>
     </div>
   );

@@ -14,7 +14,7 @@ import { SettingsCard } from "./SettingsCard";
 type Dataset = Schema["Dataset"];
 
 function Preview({ dataset }: { dataset: Dataset }) {
-  const preview = useAnswer(() => api.preview(dataset.id), [dataset.options]);
+  const preview = useAnswer(() => api.preview(dataset.id, 6), [dataset.options]);
   return (
     <Loaded answer={preview} waiting="Loading the first rows…">
       {({ columns, rows }) => (
@@ -70,13 +70,22 @@ function Prepare({ first }: { first: Dataset }) {
       <div class="split">
         <div class="stack">
           <section class="card stack">
-            <h2>The file, as read</h2>
+            <div class="row">
+              <h2>The file, as read</h2>
+              <span class="hint push">Each row will get a place on the map.</span>
+              <button
+                type="button"
+                disabled={reread.busy}
+                onClick={() => reread.run({ reading: { transpose: !dataset.options.transpose } })}
+              >
+                Swap rows and columns
+              </button>
+            </div>
             <Notices notices={dataset.notices} />
             <Preview dataset={dataset} />
             <details>
               <summary>
-                Reading options{" "}
-                <span class="hint">if it looks wrong, or has its features in rows</span>
+                Reading options <span class="hint">in case a guess was wrong</span>
               </summary>
               <ReadingForm
                 given={dataset.overrides.reading}

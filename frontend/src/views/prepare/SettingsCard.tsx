@@ -25,7 +25,12 @@ function Form({
   const train = useAction(async () => {
     await edited();
     const settings = Object.fromEntries(names.map((name) => [name, given[name]]));
-    const run = await api.startRun({ dataset_id: dataset.id, settings, label: earlier?.label });
+    // The earlier run's label holds while it is there, unless it has been given another role.
+    const label = dataset.columns.find(
+      ({ name }) =>
+        name === earlier?.label && (dataset.overrides.columns[name]?.role ?? "label") === "label",
+    )?.name;
+    const run = await api.startRun({ dataset_id: dataset.id, settings, label });
     go(`run/${run.id}`, { play: 1 });
   });
 

@@ -5,14 +5,12 @@ import { SavePicture } from "../../export/save";
 import { themeColor } from "../../state/theme";
 import { number } from "../../ui/format";
 import { type Figure, MARGIN, Plot, plain } from "../../ui/Plot";
+import { px } from "../../ui/size";
 import { levelsOf } from "./PlayerBar";
 import { sizeOf } from "./run";
 
 const METRICS = {
-  quantization_error: [
-    "Quantization error",
-    "The mean distance from a row to its node. Lower fits closer.",
-  ],
+  quantization_error: ["Quantization error", "The mean distance from a row to its node. "],
   clusters: ["Cluster count", "The groups that the map suggests."],
   topographic_error: [
     "Topographic error",
@@ -67,7 +65,7 @@ function figureOf(metric: Metric, runs: Series[]): ReturnType<Figure> {
       annotations,
       hovermode: "x unified",
       xaxis: { range, tickvals, tickformat: alone ? ",d" : ".0%" },
-      yaxis: { rangemode: "tozero", nticks: 4 },
+      yaxis: { rangemode: "tozero", nticks: 4, ticksuffix: " " },
     },
   };
 }
@@ -97,7 +95,10 @@ function Curve({ metric, runs, shown, progress }: Props & { metric: Metric }) {
       <p class="hint">{about}</p>
       <div class="curve">
         <Plot label={`${title} through training`} figure={figure} />
-        <div class="playhead off-picture" style={{ left, top: MARGIN.t, bottom: MARGIN.b }} />
+        <div
+          class="playhead off-picture"
+          style={{ left, top: px(MARGIN.t), bottom: px(MARGIN.b) }}
+        />
       </div>
     </section>
   );

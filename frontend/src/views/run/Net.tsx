@@ -1,7 +1,8 @@
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { unpack, type Values } from "../../api/arrays";
 import type { Schema } from "../../api/client";
 import type { Context } from "../../map/cells";
+import { resolution } from "../../map/resolution";
 import { blank } from "../../map/scene";
 import { theme, themeColor } from "../../state/theme";
 import { useSize } from "../../ui/size";
@@ -46,24 +47,26 @@ function traceNet(
 export function Net({ frame, sample }: { frame: Frame; sample: Schema["Array"] }) {
   const { ref, width, height } = useSize<HTMLDivElement>();
   const canvas = useRef<HTMLCanvasElement>(null);
+  const ratio = resolution();
   const points = useMemo(() => unpack(sample), [sample]);
   const [across, up] = useMemo(() => [scaleOf(points, 0), scaleOf(points, 1)], [points]);
 
-  useEffect(() => {
-    const context = blank(canvas.current as HTMLCanvasElement, width, height);
+  useLayoutEffect(() => {
+    const context = blank(canvas.current as HTMLCanvasElement, width, height, ratio);
     const place = (xy: Values, i: number): [number, number] => [
       PAD + across(xy[2 * i]) * (width - 2 * PAD),
       height - PAD - up(xy[2 * i + 1]) * (height - 2 * PAD),
     ];
-    Object.assign(context, { fillStyle: themeColor("warm"), globalAlpha: 0.45 });
+    const dot = points.length > 600 ? 2.5 : 4;
+    Object.assign(context, { fillStyle: themeColor("warm"), globalAlpha: 0.55 });
     for (let i = 0; i < points.length / 2; i++) {
       const [x, y] = place(points, i);
-      context.fillRect(x - 1.25, y - 1.25, 2.5, 2.5);
+      context.fillRect(x - dot / 2, y - dot / 2, dot, dot);
     }
     Object.assign(context, { strokeStyle: themeColor("accent"), globalAlpha: 0.9, lineWidth: 1 });
     traceNet(context, frame, place);
     context.stroke();
-  }, [frame, points, width, height, theme.value]);
+  }, [frame, points, width, height, ratio, theme.value]);
 
   return (
     <div ref={ref} class="net" role="img" aria-label="The net of nodes over a sample of the rows">

@@ -4,6 +4,7 @@ import { deleteNewData } from "../../api/library";
 import { SavePicture } from "../../export/save";
 import { attempt } from "../../state/activity";
 import { useAnswer } from "../../state/answer";
+import { Meter } from "../../ui/Bars";
 import { count, percent, plural } from "../../ui/format";
 import { IconButton } from "../../ui/Icon";
 import { Loaded, Notices } from "../../ui/states";
@@ -27,7 +28,7 @@ function Shares({ clusters }: { clusters: Schema["Cluster"][] }) {
       {clusters.map(({ id, name, share, training_share: before }) => {
         const points = Math.round(100 * share) - Math.round(100 * before);
         return (
-          <div class="stack tight share">
+          <div class="stack tight">
             <div class="row">
               <ClusterNumber id={id} />
               <bdi class="clip" title={name}>
@@ -38,12 +39,8 @@ function Shares({ clusters }: { clusters: Schema["Cluster"][] }) {
                 {percent(share)}
               </span>
             </div>
-            <div class="meter before">
-              <div style={{ width: `${(100 * before) / top}%` }} />
-            </div>
-            <div class="meter">
-              <div style={{ width: `${(100 * share) / top}%` }} />
-            </div>
+            <Meter gray share={before / top} />
+            <Meter share={share / top} />
           </div>
         );
       })}
@@ -55,7 +52,7 @@ function Misfits({ explorer }: { explorer: Explorer }) {
   const answer = useAnswer(() => outliers(explorer.source, {}), [explorer.source]);
   return (
     <Loaded answer={answer} waiting="Finding the rows that fit nowhere…">
-      {({ flagged, share, training_share, rows }) => (
+      {({ flagged, share, training_share, columns, rows }) => (
         <>
           <div>
             <h3>
@@ -67,7 +64,11 @@ function Misfits({ explorer }: { explorer: Explorer }) {
               {flagged > rows.length && ` These are the oddest ${count(rows.length)}.`}
             </p>
           </div>
-          <OddRows explorer={explorer} rows={rows.filter(({ outlier }) => outlier)} />
+          <OddRows
+            explorer={explorer}
+            columns={columns}
+            rows={rows.filter(({ outlier }) => outlier)}
+          />
         </>
       )}
     </Loaded>

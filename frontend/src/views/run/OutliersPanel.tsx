@@ -2,22 +2,52 @@ import * as api from "../../api/answers";
 import type { Schema } from "../../api/client";
 import { useAnswer } from "../../state/answer";
 import { route } from "../../state/route";
-import { number, percent, plural } from "../../ui/format";
+import { Meter } from "../../ui/Bars";
+import { number, percent, plural, ticks } from "../../ui/format";
 import { Empty, Loaded } from "../../ui/states";
 import { type Explorer, markRow } from "./explorer";
-import { Reasons } from "./Profile";
 
 export const ABOUT_OUTLIERS =
-  "A row's score says how far it lies from the ordinary rows most like it. Above 1, it is an outlier.";
+  "A row's score says how far it lies from the ordinary rows most like it. Above 1, it is an outlier. A bar is a feature's part in that.";
 
-export const rowTitle = (row: Schema["Row"], overview?: Schema["Overview"]): string =>
-  overview?.id_column ? row.id : `Row ${row.id}`;
+export const rowTitle = (row: Schema["Row"], { overview }: Explorer): string =>
+  /^\d+$/.test(row.id) ? `${overview.value?.id_column ?? "Row"} ${row.id}` : row.id;
 
 export const Score = ({ row }: { row: Schema["Row"] }) => (
   <span class={`tag push ${row.outlier ? "odd" : ""}`}>score {number(row.score)}</span>
 );
 
-export function OddRows({ explorer, rows }: { explorer: Explorer; rows: Schema["Outlier"][] }) {
+interface Props {
+  explorer: Explorer;
+  columns: string[];
+}
+
+/** Which row it is, by its first cells that are not features, and why it is odd. */
+export function Oddity({ explorer, columns, row }: Props & { row: Schema["Outlier"] }) {
+  const known = new Set([...explorer.summary.features, explorer.overview.value?.id_column]);
+  const context = row.cells.filter((cell, at) => cell && !known.has(columns[at])).slice(0, 2);
+  return (
+    <>
+      {context.length > 0 && <bdi class="hint clip">{context.join(" · ")}</bdi>}
+      {row.reasons.map(({ feature, value, expected, share }) => {
+        const [found, usual] = ticks([value, expected]);
+        return (
+          <div class="trait">
+            <bdi class="clip" title={feature}>
+              {feature}
+            </bdi>
+            <span>
+              <b>{found}</b> <span class="quiet">expected {usual}</span>
+            </span>
+            <Meter share={share} />
+          </div>
+        );
+      })}
+    </>
+  );
+}
+
+export function OddRows({ explorer, columns, rows }: Props & { rows: Schema["Outlier"][] }) {
   const { view } = route.value;
   return (
     <ol class="entries">
@@ -30,11 +60,11 @@ export function OddRows({ explorer, rows }: { explorer: Explorer; rows: Schema["
               aria-pressed={view.row === row.id && view.mark === `${row.node}`}
               onClick={() => markRow(row)}
             >
-              <bdi>{rowTitle(row, explorer.overview.value)}</bdi>
+              <bdi>{rowTitle(row, explorer)}</bdi>
             </button>
             <Score row={row} />
           </div>
-          <Reasons reasons={row.reasons} />
+          <Oddity explorer={explorer} columns={columns} row={row} />
         </li>
       ))}
     </ol>
@@ -49,7 +79,7 @@ export function OutliersPanel({ explorer }: { explorer: Explorer }) {
     return <Empty>A saved map holds no rows. Drop a table on it to find its odd rows.</Empty>;
   return (
     <Loaded answer={answer} waiting="Finding the oddest rows…">
-      {({ flagged, share, rows }) => (
+      {({ flagged, share, columns, rows }) => (
         <>
           <div class="stack tight">
             <h2>
@@ -65,7 +95,7 @@ export function OutliersPanel({ explorer }: { explorer: Explorer }) {
             )}
             <p class="hint">{ABOUT_OUTLIERS} These are the oddest; pick one to mark its node.</p>
           </div>
-          <OddRows explorer={explorer} rows={rows} />
+          <OddRows explorer={explorer} columns={columns} rows={rows} />
         </>
       )}
     </Loaded>

@@ -7,12 +7,12 @@ import { SavePicture } from "../../export/save";
 import { paintPixels } from "../../map/cells";
 import { bounds } from "../../map/grid";
 import { RampEnds } from "../../map/Legend";
-import { blank, strokeOnGrid } from "../../map/scene";
+import { blank, outline } from "../../map/scene";
 import { clamp, fit } from "../../map/viewport";
 import { useAnswer } from "../../state/answer";
 import { route } from "../../state/route";
 import { matches, Search } from "../../ui/Search";
-import { useSize } from "../../ui/size";
+import { px, useSize } from "../../ui/size";
 import { Empty, Loaded } from "../../ui/states";
 import { type Explorer, showOnMap } from "./explorer";
 import { featureLayer } from "./readings";
@@ -44,7 +44,7 @@ function Plane({
     const context = blank(canvas.current as HTMLCanvasElement, width, height, 2);
     const placed = fit(grid, width, height);
     paintPixels(context, { grid, colors: layer.colors, view: placed });
-    if (selection) strokeOnGrid(context, placed, selection.outline, 1);
+    if (selection) outline(context, placed, selection.outline, 1);
   }, [layer, selection, width, height]);
   return (
     <button
@@ -57,7 +57,7 @@ function Plane({
       <b class="clip" dir="auto">
         {feature}
       </b>
-      <canvas ref={canvas} style={{ height }} />
+      <canvas ref={canvas} style={{ height: px(height) }} />
       <RampEnds layer={layer} />
     </button>
   );
@@ -105,10 +105,10 @@ export function Planes({ explorer }: { explorer: Explorer }) {
       <div
         ref={ref}
         class="scroller planes-window"
-        style={{ maxHeight: LINES_SHOWN * step }}
+        style={{ maxHeight: px(LINES_SHOWN * step) }}
         onScroll={({ currentTarget }) => setFirst(Math.floor(currentTarget.scrollTop / step))}
       >
-        <div style={{ height: lines * step }} />
+        <div style={{ height: px(lines * step) }} />
         {near
           .filter((line) => width && line >= 0 && line < lines)
           .map((line) => {
@@ -117,7 +117,7 @@ export function Planes({ explorer }: { explorer: Explorer }) {
               <div
                 key={names.join("\n")}
                 class="planes"
-                style={{ top: line * step, "--across": across }}
+                style={{ top: px(line * step), "--across": across }}
               >
                 <Line explorer={explorer} features={names} width={tileWidth} height={tileHeight} />
               </div>

@@ -2,9 +2,10 @@
 
 import type { Schema } from "../../api/client";
 import { categoryColor } from "../../map/colors";
+import { Meter } from "../../ui/Bars";
 import { percent, plural, ticks } from "../../ui/format";
 
-const FULL_EFFECT = 3;
+const FULL_EFFECT = 2;
 
 export const clusterTitle = (cluster: Schema["Cluster"]): string =>
   `${cluster.id + 1} · ${cluster.name}`;
@@ -51,9 +52,7 @@ export function LabelMix({ mix }: { mix: Schema["LabelMix"] }) {
         <div class="trait">
           <bdi class="clip">{value}</bdi>
           <b>{percent(share)}</b>
-          <div class="meter">
-            <div style={{ width: `${100 * share}%` }} />
-          </div>
+          <Meter share={share} />
         </div>
       ))}
     </div>
@@ -85,29 +84,6 @@ export function ClusterFacts({
       {cluster.traits.slice(0, most).map((trait) => (
         <Trait trait={trait} />
       ))}
-    </>
-  );
-}
-
-export function Reasons({ reasons }: { reasons: Schema["Reason"][] }) {
-  return (
-    <>
-      {reasons.map(({ feature, value, expected, share }) => {
-        const [found, usual] = ticks([value, expected]);
-        return (
-          <div class="trait">
-            <bdi class="clip" title={feature}>
-              {feature}
-            </bdi>
-            <span>
-              <b>{found}</b> <span class="quiet">expected {usual}</span>
-            </span>
-            <div class="meter" title={`${percent(share)} of what makes this row odd`}>
-              <div style={{ width: `${100 * share}%` }} />
-            </div>
-          </div>
-        );
-      })}
     </>
   );
 }

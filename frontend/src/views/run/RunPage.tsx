@@ -48,9 +48,9 @@ function Run({ first }: { first: Schema["Run"] }) {
   useTitle(run.name);
 
   const offered = (Object.keys(PANELS) as Panel[]).filter((name) =>
-    name === "training" ? run.dataset_id : explorer,
+    name === "training" ? run.dataset_id : run.has_map,
   );
-  const panel = explorer && player.atEnd ? chosen(offered, route.value.view.tab) : "training";
+  const panel = run.has_map && player.atEnd ? chosen(offered, route.value.view.tab) : "training";
   const waiting =
     run.status === "queued"
       ? "Waiting for a free worker…"
@@ -73,7 +73,7 @@ function Run({ first }: { first: Schema["Run"] }) {
                 player={player}
                 explorer={explorer}
                 waiting={waiting}
-                loadsMap={first.has_map}
+                opening={first.has_map}
               />
               {explorer && <Planes explorer={explorer} />}
               {explorer?.hasRows && <Rows explorer={explorer} />}

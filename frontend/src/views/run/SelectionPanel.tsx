@@ -67,12 +67,12 @@ function Description({ explorer, profile }: { explorer: Explorer; profile: Descr
       {profile.traits.length === 0 ? (
         <Empty>There is nothing to compare. Select some of the rows, but not all.</Empty>
       ) : (
-        <div class="row hint">
+        <div class="row">
           <h3>What sets them apart</h3>
-          <span class="keyed push">
+          <span class="keyed hint push">
             <Swatch color="var(--accent)" /> these
           </span>
-          <span class="keyed">
+          <span class="keyed hint">
             <Swatch color="var(--edge)" /> the rest
           </span>
         </div>

@@ -56,7 +56,7 @@ interface Props {
   /** What to say until there is something to draw. */
   waiting: string;
   /** The finished map is on its way, so past frames should not flash by. */
-  loadsMap: boolean;
+  opening: boolean;
 }
 
 function Playback({
@@ -77,7 +77,7 @@ function offeredBy(explorer?: Explorer): Reading[] {
 }
 
 export function Stage(props: Props) {
-  const { stream, player, explorer, waiting, loadsMap } = props;
+  const { stream, player, explorer, waiting, opening } = props;
   const { view } = route.value;
   const finished = player.atEnd ? explorer : undefined;
   const reading = chosen(offeredBy(finished), view.reading);
@@ -99,9 +99,7 @@ export function Stage(props: Props) {
           onChange={onChange}
         />
         <span class="push" />
-        {finished?.hasRows && (
-          <Search label="Find a row by id" part="q" resets={["mark", "page"]} />
-        )}
+        {finished?.hasRows && <Search label="Find an id" part="q" resets={["mark", "page"]} />}
       </div>
       <div class="row about">
         {reading === "feature" && <ColumnChoice part="feature" columns={features} value={column} />}
@@ -112,7 +110,7 @@ export function Stage(props: Props) {
       </div>
       {finished ? (
         <FinishedMap explorer={finished} reading={reading} column={column} />
-      ) : stream.frames.length > 0 && !(player.atEnd && loadsMap) ? (
+      ) : stream.frames.length > 0 && !(player.atEnd && opening) ? (
         <Playback {...props} reading={reading} column={column} />
       ) : (
         <Waiting>{waiting}</Waiting>

@@ -5,12 +5,11 @@ import * as api from "../../api/answers";
 import { unpack } from "../../api/arrays";
 import type { Schema } from "../../api/client";
 import { newData } from "../../api/library";
-import { borders, type Grid, gridOf, middleNode, nodeCount } from "../../map/grid";
+import { borders, type Grid, gridOf, nodeCount, roomiest } from "../../map/grid";
 import type { Scene } from "../../map/scene";
 import { useAnswer } from "../../state/answer";
 import { fromRanges, toRanges } from "../../state/ranges";
 import { indexIn, route, setView } from "../../state/route";
-import { clusterTitle } from "./Profile";
 
 const membersOf = (clustering: Schema["Clustering"], id: number): number[] =>
   Array.from(unpack(clustering.nodes)).flatMap((cluster, node) => (cluster === id ? node : []));
@@ -20,10 +19,11 @@ function drawClusters(
   clustering: Schema["Clustering"],
 ): Pick<Scene, "borders" | "names"> {
   const of = unpack(clustering.nodes);
-  const members = Map.groupBy(of.keys(), (node) => of[node]);
-  const names = clustering.clusters.map((cluster) => ({
-    node: middleNode(grid, members.get(cluster.id) ?? []),
-    text: clusterTitle(cluster),
+  const places = roomiest(grid, of);
+  const names = clustering.clusters.map(({ id, name }) => ({
+    ...places[id],
+    number: id + 1,
+    name,
   }));
   return { borders: borders(grid, of), names };
 }

@@ -3,7 +3,7 @@
 import { slice, unpack, type Values } from "../../api/arrays";
 import type { Schema } from "../../api/client";
 import type { Frame } from "../../api/frames";
-import { RAMPS } from "../../map/colors";
+import { RAMPS, stopsOf } from "../../map/colors";
 import { categoryLayer, type Layer, rampLayer } from "../../map/layers";
 import { clusterTitle } from "./Profile";
 
@@ -50,12 +50,10 @@ export const readingTabs = (readings: Reading[]): [Reading, string][] =>
 export const uMatrixLayer = (map: Pick<Frame, "u_matrix">): Layer =>
   rampLayer("Distance to neighbors", unpack(map.u_matrix), RAMPS.distance);
 
-export const hitsLayer = (hits: Schema["Array"], title = "Rows"): Layer =>
-  rampLayer(
-    title,
-    Float32Array.from(unpack(hits), (count) => count || Number.NaN),
-    RAMPS.count,
-  );
+export function hitsLayer(hits: Schema["Array"], title = "Rows"): Layer {
+  const counts = Float32Array.from(unpack(hits), (count) => count || Number.NaN);
+  return rampLayer(title, counts, RAMPS.count, [...new Set(stopsOf(counts).map(Math.round))]);
+}
 
 export const featureLayer = (feature: string, values: Values): Layer =>
   rampLayer(feature, values, RAMPS.value);
