@@ -18,6 +18,7 @@ import numpy as np
 from websockets.asyncio.client import connect
 
 from benchmarks.serving import Server, blobs_csv
+from benchmarks.timing import print_table
 
 MB = 2**20
 
@@ -25,7 +26,7 @@ MB = 2**20
 @dataclass
 class Load:
     health_ms: list[float] = field(default_factory=list)
-    memory_mb: list[float] = field(default_factory=list)
+    mb: list[float] = field(default_factory=list)
     frames: int = 0
 
 
@@ -68,7 +69,7 @@ def load(server: Server, runs: int, sockets: int, epochs: int = 60) -> Load:
             started = time.perf_counter()
             server.call("GET", "/health")
             result.health_ms.append(1000 * (time.perf_counter() - started))
-            result.memory_mb.append(server.process.memory_info().rss / MB)
+            result.mb.append(server.process.memory_info().rss / MB)
             time.sleep(0.01)
         result.frames = viewing.result()
     assert [server.wait(run)["status"] for run in queued] == ["done"] * runs
@@ -77,19 +78,16 @@ def load(server: Server, runs: int, sockets: int, epochs: int = 60) -> Load:
 
 def main(runs: int = 20, sockets: int = 200) -> None:
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "data") as server:
-        server.wait_until_ready()
+        server.wait_until_warm()
         rounds = [load(server, runs, sockets) for _ in range(2)]
-    print(f"{runs} runs and {sockets} sockets, twice. Every reader got every frame, in order.\n")
-    print(
-        "| round | frames read | health, median | 99th percentile | server memory, start | peak |"
+    print(f"{runs} runs and {sockets} sockets, twice. Every reader got every frame, in order.")
+    print_table(
+        ["frames read", "health, median ms", "99th percentile", "server's MB, at start", "peak"],
+        [
+            (one.frames, *np.percentile(one.health_ms, [50, 99]), one.mb[0], max(one.mb))
+            for one in rounds
+        ],
     )
-    print("|---|---|---|---|---|---|")
-    for number, one in enumerate(rounds, 1):
-        median, slow = np.percentile(one.health_ms, [50, 99])
-        print(
-            f"| {number} | {one.frames:,} | {median:.1f} ms | {slow:.1f} ms "
-            f"| {one.memory_mb[0]:.0f} MB | {max(one.memory_mb):.0f} MB |"
-        )
 
 
 if __name__ == "__main__":

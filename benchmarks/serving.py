@@ -96,6 +96,10 @@ class Server:
     def wait_until_ready(self) -> None:
         wait_for(lambda: self.call("GET", "/health")["ready"])
 
+    def wait_until_warm(self) -> None:
+        """Until no worker is still starting in the background."""
+        wait_for(lambda: not self.call("GET", "/health")["cold_workers"])
+
     def call(self, method: str, path: str, **request: Any) -> Any:
         response = self.api.request(method, path, **request)
         if response.is_error:
@@ -110,11 +114,12 @@ class Server:
 
     def wait(self, run: Json, until: Callable[[Json], Any] | None = None) -> Json:
         """The run once it has ended, or once `until` holds for it."""
+        if until is None:
+            return self.call("GET", f"/runs/{run['id']}?wait=true")
 
         def reached() -> Json | None:
             now = self.call("GET", f"/runs/{run['id']}")
-            ended = now["status"] not in ("queued", "running")
-            return now if ended or (until and until(now)) else None
+            return now if now["status"] not in ("queued", "running") or until(now) else None
 
         return wait_for(reached)
 

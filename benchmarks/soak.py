@@ -17,6 +17,7 @@ import httpx
 import psutil
 
 from benchmarks.serving import Json, Server, blobs_csv, wait_for
+from benchmarks.timing import print_table
 
 _TABLE = blobs_csv(3000, 6)
 _SETTINGS = {"algorithm": "batch", "rows": 12, "cols": 12, "epochs": 30}
@@ -141,10 +142,8 @@ def soak(folder: Path, kills: int, seed: int) -> Counter[str]:
 def main(kills: int = 100, seed: int = 0) -> None:
     with tempfile.TemporaryDirectory() as folder:
         counts = soak(Path(folder) / "data", kills, seed)
-    print("Nothing acknowledged was lost, and no process or file was left over.\n")
-    print("| | count |\n|---|---|")
-    for name, count in sorted(counts.items()):
-        print(f"| {name} | {count} |")
+    print("Nothing acknowledged was lost, and no process or file was left over.")
+    print_table(["", "count"], sorted(counts.items()))
 
 
 if __name__ == "__main__":

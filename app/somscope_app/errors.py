@@ -9,7 +9,8 @@ from typing import Any
 
 from somscope.errors import InputError
 
-_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# Neither polars nor NumPy gives an errno for a failed write. NumPy says "9 requested and 4 written".
+_NO_SPACE = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), " requested and ")
 
 
 class Refusal(Exception):
@@ -52,5 +53,4 @@ def cannot_be(name: str, fault: Mapping[str, Any]) -> str:
 def _disk_is_full(error: BaseException) -> bool:
     if isinstance(error, sqlite3.OperationalError):
         return error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
-    # polars reports a failed write by the system's message, with no errno.
-    return any(os.strerror(code) in str(error) for code in _NO_SPACE)
+    return any(sign in str(error) for sign in _NO_SPACE)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any
 
-from fastapi import Depends, Form, UploadFile
+from fastapi import Depends, Form, Query, UploadFile
 from fastapi.requests import HTTPConnection
 from fastapi.responses import FileResponse, Response
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
@@ -47,8 +47,13 @@ async def _draft(work: Work) -> AsyncIterator[Path]:
         yield draft
 
 
-async def _run(work: Work, run_id: str) -> AsyncIterator[RunRecord]:
-    run = work.store.get(RunRecord, run_id)
+async def _run(
+    work: Work,
+    run_id: str,
+    wait: Annotated[bool, Query(description="First wait for the run to end.")] = False,
+) -> AsyncIterator[RunRecord]:
+    while (run := work.store.get(RunRecord, run_id)).active and wait:
+        await work.scheduler.change(run)
     async with work.store.using(run):
         yield run
 

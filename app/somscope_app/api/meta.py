@@ -14,12 +14,13 @@ router = APIRouter(tags=["server"])
 class Health(BaseModel):
     version: str
     ready: bool = Field(description="False until the first worker has compiled or loaded kernels.")
+    cold_workers: int = Field(description="Workers that are still starting, or being replaced.")
 
 
 @router.get("/health", openapi_extra={"security": []})
 async def get_health(work: Work) -> Health:
     """Needs no token."""
-    return Health(version=__version__, ready=work.pool.ready)
+    return Health(version=__version__, ready=work.pool.ready.is_set(), cold_workers=work.pool.cold)
 
 
 @router.get("/settings")

@@ -61,20 +61,21 @@ async def list_runs(work: Work) -> list[RunRecord]:
 
 
 @router.get("/runs/{run_id}", response_model=Run)
-async def get_run(work: Work, run_id: str) -> RunRecord:
-    return work.scheduler.current(work.store.get(RunRecord, run_id))
+async def get_run(work: Work, run: TheRun) -> RunRecord:
+    return work.scheduler.current(run)
 
 
 @router.patch("/runs/{run_id}", response_model=Run)
-async def rename_run(work: Work, run: TheRun, edit: RunEdit) -> RunRecord:
+async def rename_run(work: Work, run_id: str, edit: RunEdit) -> RunRecord:
+    run = work.store.get(RunRecord, run_id)
     return work.scheduler.current(await work.store.update(run, name=edit.name))
 
 
 @router.post("/runs/{run_id}/stop", response_model=Run)
-async def stop_run(work: Work, run: TheRun) -> RunRecord:
+async def stop_run(work: Work, run_id: str) -> RunRecord:
     """Halt training. The last whole epoch becomes the map, and the status then turns `stopped`."""
-    await work.scheduler.stop(run)
-    return await get_run(work, run.id)
+    await work.scheduler.stop(work.store.get(RunRecord, run_id))
+    return work.scheduler.current(work.store.get(RunRecord, run_id))
 
 
 @router.delete("/runs/{run_id}", status_code=204)

@@ -17,14 +17,19 @@ class Pool:
     """Besides a worker for each run that may train, there is one for files and one for answers."""
 
     def __init__(self, config: Config) -> None:
-        self.ready = False
+        self.ready = asyncio.Event()
         self._seconds = config.max_request_seconds
         self._workers = [Worker() for _ in range(config.workers + 2)]
         self._idle = list(self._workers)
         self._free = asyncio.Semaphore(len(self._workers))
         self._long_jobs = asyncio.Semaphore(len(self._workers) - 1)
 
+    @property
+    def cold(self) -> int:
+        return sum(not worker.warm for worker in self._workers)
+
     async def train(self, job: Callable[[], T], listener: Listener) -> T:
+        await self.ready.wait()  # Or a second worker would compile the same kernels.
         async with self._long_jobs, self._borrow() as worker:
             return await worker.call(job, listener)
 
@@ -45,10 +50,11 @@ class Pool:
                 try:
                     async with self._borrow(warm=False) as worker:
                         await worker.warm_up(warm_up)
-                    self.ready = True
                     continue
                 except Refusal as refusal:
                     logging.warning("A worker did not start. %s", refusal.detail)
+                finally:
+                    self.ready.set()  # If no worker can start, runs should fail and say why.
             await asyncio.sleep(0.5)
 
     def close(self) -> None:

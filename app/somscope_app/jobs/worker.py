@@ -12,7 +12,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from somscope_app.errors import Refusal, explain, unexpected
 
@@ -49,7 +49,7 @@ class Worker:
             theirs.close()
         loop = asyncio.get_running_loop()
 
-        def exchange(process: BaseProcess, pipe: Connection) -> Any:
+        def exchange(process: BaseProcess, pipe: Connection) -> T:
             try:
                 pipe.send(job)
                 while (message := pipe.recv())[0] == "progress":
@@ -60,7 +60,7 @@ class Worker:
                 raise _death(process.exitcode) from None
             if message[0] == "refusal":
                 raise message[1]
-            return message[1]
+            return cast(T, message[1])
 
         try:
             return await loop.run_in_executor(self._thread, exchange, self._process, self._pipe)
