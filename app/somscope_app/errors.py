@@ -9,7 +9,7 @@ from typing import Any
 
 from somscope.errors import InputError
 
-# Neither polars nor NumPy gives an errno for a failed write. NumPy says "9 requested and 4 written".
+# polars and NumPy give no errno for a failed write. NumPy says "9 requested and 4 written".
 _NO_SPACE = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), " requested and ")
 
 

@@ -75,5 +75,12 @@ def test_someone_elses_files_are_never_swept(tmp_path):
         claim(tmp_path)
 
 
+def test_a_folder_like_tmp_is_not_made_private(tmp_path):
+    tmp_path.chmod(0o1777)
+    with pytest.raises(InputError, match="shared by all users"):
+        claim(tmp_path)
+    assert tmp_path.stat().st_mode & 0o777 == 0o777
+
+
 if __name__ == "__main__":
     make_sample()

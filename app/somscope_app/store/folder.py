@@ -1,6 +1,7 @@
 """The private data folder, its token, and the lock that keeps it to one server."""
 
 import secrets
+import stat
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -16,7 +17,10 @@ _TOKEN = "token"
 def prepare(folder: Path) -> None:
     """Make the folder, or check that it is ours to tidy, and keep it to its owner."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if (folder / "files").exists() and not (folder / DATABASE).exists():
+    if folder.stat().st_mode & stat.S_ISVTX:
+        raise InputError(f"{folder} is shared by all users. Choose a --data-dir inside it.")
+    database = folder / DATABASE
+    if (folder / "files").exists() and not (database.exists() and database.stat().st_size):
         raise InputError(
             f"{folder} holds a folder named files but no {DATABASE}, so it is not a somscope data "
             "folder. Choose another --data-dir."
