@@ -10,7 +10,7 @@ from somscope.analysis import quality
 from somscope.analysis.clusters.sample import Sample
 from somscope.analysis.clusters.suggest import suggest
 from somscope.analysis.results import Array, Frame, Grid, Planes
-from somscope.analysis.space import compact, comparable, draw, fill_gaps
+from somscope.analysis.space import compact, comparable, draw, fill_gaps, present_mean
 from somscope.arrays import Floats, Ints
 from somscope.compute import open_shard
 from somscope.compute.cpu.threads import serial_blas
@@ -71,11 +71,10 @@ class Framer:
         self._gaps = bool(np.isnan(self._samples).any())
         self._clustered: dict[int, Sample] = {}
         points = comparable(self._samples, metric)
-        present = ~np.isnan(points)
-        self._origin = points.sum(axis=0, where=present) / present.sum(axis=0).clip(1)
-        points = np.where(present, points - self._origin, 0)
+        self._origin = present_mean(points, axis=0)
+        points = np.nan_to_num(points - self._origin)
         axes, _ = principal_axes(points, 2)
-        self._axes = np.pad(axes, [(0, 0), (0, 2 - axes.shape[1])])
+        self._axes = np.pad(axes, [(0, 0), (0, 2 - axes.shape[1])]).astype(points.dtype)
         self._points = Array.of(points[draw(np.arange(len(points)), _POINTS)] @ self._axes)
         self._start = perf_counter()
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from somscope.analysis.results import LabelCount, LabelMix
-from somscope.analysis.space import membership, strongest
+from somscope.analysis.space import CHUNK, compact, draw, membership, present_mean, strongest
 from somscope.arrays import Floats, Ints
 
 _MOST_VALUES = 8
@@ -39,3 +39,13 @@ class LabelCounts:
             if counts[code]
         ]
         return LabelMix(column=self.column, values=values)
+
+
+def agreement(samples: Floats, codes: Ints) -> float:
+    """The share of the rows' variance that lies between a label's values, beyond chance."""
+    rows = draw(np.flatnonzero(codes >= 0), max(CHUNK // samples.shape[1], 100))
+    centered = np.nan_to_num(samples[rows] - present_mean(samples[rows], axis=0)).astype(float)
+    groups = compact(codes[rows])
+    sizes = np.bincount(groups)
+    between = np.sum((membership(groups, len(sizes)) @ centered) ** 2 / sizes[:, None])
+    return float(between / (np.sum(centered**2) or 1) - (len(sizes) - 1) / len(rows))

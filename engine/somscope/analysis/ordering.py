@@ -4,11 +4,18 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import squareform
 
-from somscope.analysis.space import draw
+from somscope.analysis.space import draw, present_mean
 from somscope.arrays import Floats, Ints
 
-_MOST_NODES = 400
+MOST_NODES = 400
 _MOST_LINKED = 1000
+
+
+def unit_planes(nodes: Floats) -> Floats:
+    """(features, nodes), such that the product of two features' rows is their correlation."""
+    planes = np.nan_to_num(nodes - present_mean(nodes.astype(float), axis=0)).T
+    unit: Floats = planes / np.linalg.norm(planes, axis=1, keepdims=True).clip(1e-300)
+    return unit
 
 
 def order_features(nodes: Floats, hits: Ints) -> Ints:
@@ -16,11 +23,9 @@ def order_features(nodes: Floats, hits: Ints) -> Ints:
 
     Past `_MOST_LINKED` features, a sample is linked, and each other one follows its best match.
     """
-    planes = nodes[draw(np.flatnonzero(hits), _MOST_NODES)].T.astype(float)
+    planes = unit_planes(nodes[draw(np.flatnonzero(hits), MOST_NODES)])
     if len(planes) < 3:
         return np.arange(len(planes))
-    planes -= planes.mean(axis=1, keepdims=True)
-    planes /= np.linalg.norm(planes, axis=1, keepdims=True).clip(1e-300)
     linked = planes[draw(np.arange(len(planes)), _MOST_LINKED)]
     unlikeness = squareform(1 - np.abs(linked @ linked.T), checks=False).clip(0)
     linked = linked[leaves_list(linkage(unlikeness, "average"))]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from somscope.arrays import Bools, Floats, Ints
+from somscope.arrays import Floats, Ints
 from somscope.compute.shard import ANGULAR
 from somscope.settings import Metric
 from somscope.training.epoch import draw_rows
@@ -15,17 +15,19 @@ def comparable(values: Floats, metric: Metric) -> Floats:
     """(n, features) in a space where Euclidean distance means what the metric does."""
     if metric not in ANGULAR:
         return values
-    present = ~np.isnan(values)
+    unit = values.astype(float)
     if metric == "correlation":
-        values = values - _row_means(values, present)
-    size = np.sqrt(_row_means(np.square(values, dtype=float), present))
-    return (values / np.where(size > 0, size, 1)).astype(values.dtype)
+        unit -= present_mean(unit, axis=1)
+    size = np.sqrt(present_mean(unit**2, axis=1))
+    return np.asarray(unit / np.where(size > 0, size, 1), values.dtype)
 
 
-def _row_means(values: Floats, present: Bools) -> Floats:
-    total = values.sum(axis=1, where=present, keepdims=True)
-    means: Floats = (total / present.sum(axis=1, keepdims=True).clip(1)).astype(values.dtype)
-    return means
+def present_mean(values: Floats, axis: int) -> Floats:
+    """The mean without missing cells, with the axis kept; 0 where all are missing."""
+    present = ~np.isnan(values)
+    total = values.sum(axis, where=present, keepdims=True)
+    mean: Floats = total / present.sum(axis, keepdims=True).clip(1)
+    return mean.astype(values.dtype)
 
 
 def membership(groups: Ints, count: int) -> csr_array:

@@ -8,7 +8,7 @@ from somscope.analysis import quality
 from somscope.analysis.clusters.sample import Sample
 from somscope.analysis.clusters.suggest import Suggestion, suggest
 from somscope.analysis.clusters.tree import Tree, grow
-from somscope.analysis.outliers import Surroundings, fence
+from somscope.analysis.outliers import Surroundings, scores
 from somscope.analysis.space import comparable, draw, fill_gaps
 from somscope.analysis.tally import Tally
 from somscope.arrays import Floats, Ints
@@ -16,7 +16,7 @@ from somscope.compute import nearest
 from somscope.compute.cpu.threads import serial_blas
 from somscope.errors import InputError
 from somscope.maps.map import Map
-from somscope.maps.placed import PlacedTable, Placement
+from somscope.maps.placed import PlacedTable, Placement, make_profiler
 from somscope.maps.record import Record
 from somscope.settings import Metric
 from somscope.som import SOM
@@ -50,13 +50,14 @@ def build_map(
 
     surroundings = Surroundings(nodes, hits, settings.metric)
     oddness = surroundings.distances(samples, winner)
-    threshold = fence(oddness)
-    placement = Placement.of(winner, distance, oddness, threshold)
+    thresholds = surroundings.fences(oddness)
+    placement = Placement.of(winner, distance, scores(oddness, thresholds))
     tally = Tally.of_rows(samples, preparation.values(table), winner)
     training = PlacedTable(table, preparation, lattice, placement, tally)
 
     rows = draw(np.flatnonzero(winner >= 0), _CLUSTERED)
     suggestion, tree = _cluster(nodes, samples[rows], winner[rows], tally, settings.metric)
+    suggested = min(suggestion.count, tree.most)
     record = Record(
         settings=vars(settings if isinstance(settings.init, str) else replace(settings, init=None)),
         device=som.device_,
@@ -69,11 +70,11 @@ def build_map(
         label=label,
         label_clusters=None if codes is None else quality.label_clusters(winner, codes, lattice),
         parents=tree.parents,
-        names=training.profiler.branch_names(tree),
+        names=make_profiler(tally, hits, preparation).branch_names(tree),
         structure=suggestion.structure,
-        suggested=suggestion.count,
-        k=suggestion.count,
-        outlier_threshold=threshold,
+        suggested=suggested,
+        k=suggested,
+        outlier_thresholds=thresholds,
         outlier_share=placement.outlier.sum() / hits.sum(),
     )
     return Map(record, som.weights_, hits, tree.leaves, training=training)

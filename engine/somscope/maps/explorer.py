@@ -146,7 +146,7 @@ class Explorer:
     def assigned(self, nodes: Sequence[int] | None = None, k: int | None = None) -> pl.DataFrame:
         """The original cells, with the `som_*` columns."""
         found = slice(None) if nodes is None else self._rows_of(nodes)
-        placement = Placement(*(values[found] for values in self.placed.placement))
+        placement = Placement._make(values[found] for values in self.placed.placement)
         return exports.assigned(self.map, self.placed.table.cells(found), placement, k)
 
     def _rows_of(self, nodes: Sequence[int] | None) -> Ints:

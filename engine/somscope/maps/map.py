@@ -14,7 +14,7 @@ import polars as pl
 from somscope.analysis import frames
 from somscope.analysis.clusters.tree import Tree
 from somscope.analysis.ordering import order_features
-from somscope.analysis.outliers import Surroundings
+from somscope.analysis.outliers import Surroundings, scores
 from somscope.analysis.profiles import Profiler
 from somscope.analysis.results import (
     Cluster,
@@ -34,7 +34,7 @@ from somscope.lattice import Lattice
 from somscope.maps import exports, npz
 from somscope.maps.atomic import write_atomically
 from somscope.maps.explorer import Explorer
-from somscope.maps.placed import PlacedTable, Placement
+from somscope.maps.placed import PlacedTable, Placement, make_profiler
 from somscope.maps.record import LONGEST_NAME, Record
 from somscope.maps.units import in_units
 from somscope.settings import Metric
@@ -44,8 +44,8 @@ from somscope.tables.wording import quoted
 _NOTES = {
     "separate": "Clear gaps part the suggested groups.",
     "overlapping": "The suggested groups are real, but some run into each other at their borders.",
-    "none": "No real groups were found: nothing shows a gap between these clusters, "
-    "so they are only convenient cuts.",
+    "none": "No real groups were found: the rows thin out nowhere between the clusters, "
+    "or are too few to show it, so these are only convenient cuts.",
 }
 
 
@@ -87,9 +87,9 @@ class Map:
     def tree(self) -> Tree:
         return Tree(self.record.parents, self.leaves)
 
-    @cached_property
+    @property
     def feature_names(self) -> list[str]:
-        return list(self.preparation.feature_names)
+        return self.preparation.feature_names
 
     @cached_property
     def weights(self) -> Floats:
@@ -141,7 +141,7 @@ class Map:
             nodes=frames.on_lattice(groups, self.lattice),
             clusters=[
                 Cluster(
-                    **dict(profiles[cluster]) | {"name": names[cluster]},
+                    **dict(profiles[cluster].model_copy(update={"name": names[cluster]})),
                     id=cluster,
                     renamed=branch in self.record.user_names,
                     training_share=shares[cluster],
@@ -199,7 +199,7 @@ class Map:
         """Where prepared rows land, and how odd they are."""
         winner, distance, _ = nearest(samples, self.nodes, self.metric)
         oddness = self.surroundings.distances(samples, winner)
-        return Placement.of(winner, distance, oddness, self.record.outlier_threshold)
+        return Placement.of(winner, distance, scores(oddness, self.record.outlier_thresholds))
 
     def export(self, format: Format = "npz") -> bytes:
         """The map as a file's content. Only npz can be loaded again."""
@@ -240,7 +240,7 @@ class Map:
         if self.training is not None:
             return self.training.profiler
         tally = Tally.of_nodes(self.nodes, self.weights.reshape(self.nodes.shape), self.hits)
-        return Profiler(tally, self.hits, self.feature_names, set(self.preparation.columns))
+        return make_profiler(tally, self.hits, self.preparation)
 
 
 def load(path: str | os.PathLike[str], *, max_bytes: int = npz.MAX_BYTES) -> Map:

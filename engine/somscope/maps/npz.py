@@ -61,7 +61,7 @@ def read(path: str | os.PathLike[str], max_bytes: int) -> tuple[Record, Floats, 
 def _unpack(archive: ZipFile, max_bytes: int) -> tuple[Record, Floats, Ints, Ints]:
     size = sum(member.file_size for member in archive.infolist())
     _check_size(size, max_bytes)
-    if not {"format_version.npy", "record.npy"} <= set(archive.namelist()):
+    if "format_version.npy" not in archive.namelist():
         raise InputError("The file is not a somscope map. Give an .npz that somscope saved.")
     version = _array(archive, "format_version", "iu", 0)
     if version != FORMAT_VERSION:

@@ -1,5 +1,6 @@
 """A table whose rows have their places on a map, and the sums by node that follow from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -25,17 +26,21 @@ class Placement(NamedTuple):
     score: Floats  # how odd the row is, as a multiple of the outlier threshold
 
     @classmethod
-    def of(cls, winner: Ints, distance: Floats, oddness: Floats, threshold: float) -> Self:
-        with np.errstate(over="ignore"):
-            scores = oddness / np.float32(threshold)
-            return cls(
-                winner,
-                *(np.minimum(values, 3e38, dtype=np.float32) for values in (distance, scores)),
-            )
+    def of(cls, winner: Ints, distance: Floats, score: Floats) -> Self:
+        """Stored as float32, with no value so large that it would become infinite."""
+        return cls(
+            winner, *(values.clip(0, 3e38).astype(np.float32) for values in (distance, score))
+        )
 
     @property
     def outlier(self) -> Bools:
         return self.score > 1
+
+
+def make_profiler(
+    tally: Tally, hits: Ints, preparation: Preparation, labels: Sequence[LabelCounts] = ()
+) -> Profiler:
+    return Profiler(tally, hits, preparation.feature_names, set(preparation.columns), labels)
 
 
 @dataclass(eq=False)
@@ -65,8 +70,7 @@ class PlacedTable:
         preparation, winner = self.preparation, self.placement.winner
         tally = self.tally or Tally.of_rows(preparation.apply(self.table), self.values, winner)
         labels = [self.label(column) for column in self.table.names("label")[:_MOST_MIXES]]
-        features, numbers = preparation.feature_names, set(preparation.columns)
-        return Profiler(tally, self.hits, features, numbers, labels)
+        return make_profiler(tally, self.hits, preparation, labels)
 
     def label(self, column: str) -> LabelCounts:
         if column not in self._labels:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
 
 from somscope.analysis.clusters.tree import MOST
 from somscope.analysis.results import Structure
@@ -35,7 +35,7 @@ class Record(BaseModel):
     suggested: int
     k: int
 
-    outlier_threshold: Annotated[float, Field(gt=0)]
+    outlier_thresholds: Annotated[list[PositiveFloat], Field(min_length=2, max_length=2)]
     outlier_share: Annotated[float, Field(ge=0, le=1)]
 
     @model_validator(mode="after")
@@ -48,4 +48,6 @@ class Record(BaseModel):
             and all(1 <= k <= most for k in (self.k, self.suggested))
         ):
             raise ValueError("the clusters do not form a tree")
+        if len(set(self.preparation.feature_names)) < len(self.preparation.feature_names):
+            raise ValueError("two features share a name")
         return self

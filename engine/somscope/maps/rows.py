@@ -16,7 +16,7 @@ def matching(placed: PlacedTable, rows: Ints, text: str) -> Ints:
     text = text.strip().lower()
     ids = _ids(placed, rows).str.to_lowercase()
     found = ids.str.contains(text, literal=True).arg_true()
-    return rows[found.gather((ids.gather(found) != text).arg_sort()).to_numpy()]
+    return rows.take(found.gather((ids.gather(found) != text).arg_sort()).to_numpy())
 
 
 def ordered(placed: PlacedTable, rows: Ints, column: str, descending: bool, clusters: Ints) -> Ints:
@@ -30,7 +30,7 @@ def ordered(placed: PlacedTable, rows: Ints, column: str, descending: bool, clus
         keys = pl.Series(placed.table.numbers(column)[rows], nan_to_null=True)
     else:
         keys = _text(placed.table, column, rows).str.to_lowercase().replace("", None)
-    return rows[keys.arg_sort(descending=descending, nulls_last=True).to_numpy()]
+    return rows.take(keys.arg_sort(descending=descending, nulls_last=True).to_numpy())
 
 
 def shown_columns(table: Table) -> list[str]:

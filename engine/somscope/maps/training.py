@@ -9,7 +9,9 @@ from pydantic import ValidationError
 
 from somscope.analysis.clusters.tree import MOST
 from somscope.analysis.frames import Framer
+from somscope.analysis.labels import agreement
 from somscope.analysis.results import Frame
+from somscope.arrays import Floats
 from somscope.errors import InputError
 from somscope.maps.build import build_map, label_codes
 from somscope.maps.map import Map
@@ -19,7 +21,7 @@ from somscope.som import SOM
 from somscope.tables import ColumnChoice, Preparation, ReadOptions, Source, Table, read_table
 from somscope.training.epoch import Epoch
 
-_FEW_VALUES = 20
+_FEW, _MOST_TRIED = 20, 6
 
 
 def train(
@@ -39,7 +41,7 @@ def train(
     Parameters
     ----------
     source : a path, a pandas or polars frame, or a `Table`
-    label : a column to keep out of the map and show over it; by default a category, if any
+    label : a column to keep out of the map and show over it; by default the best-fitting category
     clusters : the number of clusters, in place of the suggested one
     reading : reading options that overrule the guesses
     columns : a role, scaling or weight by column name, in place of the proposed ones
@@ -50,9 +52,10 @@ def train(
     check(settings)
     if clusters is not None and not (isinstance(clusters, Integral) and 1 <= clusters <= MOST):
         raise InputError(f"clusters cannot be {clusters!r}. Use 1 to {MOST}.")
-    table, label = open_table(source, label, reading, columns)
+    table = open_table(source, label, reading, columns)
     preparation = Preparation.fit(table)
     samples = preparation.apply(table)
+    label = label or _best_label(table, samples)
     som = SOM(**settings)
 
     framer = None
@@ -78,8 +81,8 @@ def open_table(
     label: str | None,
     reading: ReadOptions | Mapping[str, Any] | None,
     columns: Mapping[str, ColumnChoice | Mapping[str, Any]] | None,
-) -> tuple[Table, str | None]:
-    """The table with the user's choices applied, and the label that the map is measured by."""
+) -> Table:
+    """The table with the user's choices applied."""
     try:
         options = ReadOptions.model_validate(reading or {})
         choices = {name: ColumnChoice.model_validate(one) for name, one in (columns or {}).items()}
@@ -90,6 +93,12 @@ def open_table(
     table = source if isinstance(source, Table) else read_table(source, options)
     if label is not None:
         choices[label] = ColumnChoice(role="label")
-    table = table.with_choices(choices)
-    few = (name for name in table.names("label") if 1 < len(table.labels(name)[1]) <= _FEW_VALUES)
-    return table, label or next(few, None)
+    return table.with_choices(choices)
+
+
+def _best_label(table: Table, samples: Floats) -> str | None:
+    """Of the first label columns with few values, the one that the features tell most about."""
+    columns = [name for name in table.names("label") if (table.column(name).distinct or 0) <= _FEW]
+    if len(columns) < 2:
+        return next(iter(columns), None)
+    return max(columns[:_MOST_TRIED], key=lambda name: agreement(samples, table.labels(name)[0]))

@@ -13,7 +13,6 @@ _DIMENSIONS = 30
 _ROWS_PER_DIMENSION = 8  # With fewer, any cut looks like a gap from some direction.
 _NEIGHBORS = 10
 _SMOOTHING_STEPS = 16
-_FEW_FEATURES = 8  # With more, the steps of one rounded feature are lost among the others.
 
 
 class Sample:
@@ -28,7 +27,7 @@ class Sample:
 
     def __init__(self, rows: Floats) -> None:
         """`rows` is (rows, features), with no missing cell."""
-        rows = _unround(rows) if rows.shape[1] <= _FEW_FEATURES else rows
+        rows = _unround(rows)
         self._origin = rows.mean(axis=0, dtype=float).astype(rows.dtype)
         axes, deviations = principal_axes(rows - self._origin, _DIMENSIONS)
         self._axes = axes / (deviations[0] or 1)
@@ -37,29 +36,33 @@ class Sample:
         self.points = self.smoothed = np.ascontiguousarray(points[:, : self._axes.shape[1]])
         self.island: Ints = np.zeros(len(rows), dtype=int)
 
-        rank = min(_NEIGHBORS, max(3, len(rows) // 10))
+        # A small table needs fewer neighbors to show a gap, but along one line chance makes many.
+        fewest = _NEIGHBORS // 2 if rows.shape[1] > 1 else _NEIGHBORS
+        rank = min(max(len(rows) // 20, fewest), _NEIGHBORS)
         if len(rows) > 2 * rank:
             # Links reach twice as far as the radius, or chance would break a long thin group.
             distances, neighbors = _nearest_others(points, 2 * rank)
             self.island = find_islands(distances, neighbors, rank)
-            self.smoothed = _smooth(self.points, neighbors[:, :rank])
+            self.smoothed = _smooth(self.points, neighbors[:, : min(rank, len(rows) // 10)])
 
     def embed(self, rows: Floats) -> Floats:
         """Other rows, or nodes, in the space of `points`."""
-        return ((rows - self._origin) @ self._axes.astype(rows.dtype)).astype(float)
+        return np.asarray((rows - self._origin) @ self._axes.astype(rows.dtype), float)
 
 
 def _unround(rows: Floats) -> Floats:
-    """Spread rounded values over their step, as the gaps between 1, 2 and 3 part no groups.
+    """Spread values over their column's usual step: the gaps between 1, 2 and 3 part no groups.
 
-    Only a run of evenly spaced values is a rounded scale. Two values are two real kinds.
+    An even yes-or-no column has a step of two deviations. A rarer yes is spread no wider.
     """
-    steps = np.zeros(rows.shape[1])
-    for feature, column in enumerate(rows.T):
-        gaps = np.diff(np.unique(column))
-        steps[feature] = np.sort(gaps)[(len(gaps) - 1) // 2] if len(gaps) > 1 else 0
-    shifts = np.random.default_rng(0).uniform(-0.5, 0.5, rows.shape) * steps
-    spread_out: Floats = rows + shifts.astype(rows.dtype)
+    gaps = np.diff(np.sort(rows.T, axis=1), append=np.float32(-np.inf))
+    gaps[gaps <= 0] = np.inf
+    gaps.sort(axis=1)
+    count = np.isfinite(gaps).sum(axis=1)
+    steps = np.minimum(gaps[np.arange(len(gaps)), (count - 1) // 2], 2 * rows.std(0, dtype=float))
+    steps[2 * count > len(rows)] = 0  # Values that seldom repeat are not rounded.
+    shifts = np.random.default_rng(0).random(rows.shape, dtype=np.float32) - 0.5
+    spread_out: Floats = rows + shifts * steps.astype(rows.dtype)
     return spread_out
 
 

@@ -12,9 +12,15 @@ _BANDWIDTH = 0.12  # of the density along a line, as a share of the distance bet
 _STATIONS = np.linspace(0, 1, 11)[:, None]
 _MIDDLE = slice(3, 8)
 _VARIANCE = 0.5**0.5  # of a sum of Gaussian kernels of height 1, as a multiple of the sum
-_CERTAIN = 3.5
+
+# A valley's density, as a share of its peaks'.
+_CHANCE = 0.8  # Cuts through uniform noise reach this, since its groups have corners.
+_SHALLOW = 0.6  # Halving an arc gives about 0.75.
 _EMPTY = 0.15
-_SHALLOW = 0.6  # Halving an arc leaves a valley with about 0.75 of its peaks' density.
+
+# Depths in standard errors.
+_CHOSEN = 0.8  # what each valley gains from the cut having been placed in it
+_REAL = 2.5  # Noise passes this in under 1% of tables.
 
 
 @dataclass(frozen=True)
@@ -25,20 +31,11 @@ class Valleys:
     peaks: Floats
 
     @property
-    def depths(self) -> Floats:
-        """In standard errors. The square root gives counts of any size the same error."""
-        depths: Floats = 2 * (np.sqrt(self.peaks) - np.sqrt(self.floors)) / _VARIANCE**0.5
-        return depths
-
-    @property
-    def evidence(self) -> float:
-        """The depth of all valleys together, beyond the 1.5 that choosing a cut gives each."""
-        return float((self.depths - 1.5).sum() / max(len(self.floors), 1) ** 0.5)
-
-    @property
-    def certain(self) -> bool:
-        """Whether every single valley is too deep to come from chance, or from a curve."""
-        return bool(((self.depths > _CERTAIN) & (self.floors < _SHALLOW * self.peaks)).all())
+    def real(self) -> bool:
+        """Whether the valleys together are deeper than those of noise."""
+        # The square root gives counts of any size the same standard error.
+        depths = 2 * (np.sqrt(_CHANCE * self.peaks) - np.sqrt(self.floors)) / _VARIANCE**0.5
+        return bool((depths - _CHOSEN).sum() > _REAL * len(depths) ** 0.5)
 
     @property
     def empty(self) -> bool:

@@ -56,7 +56,7 @@ def grow(suggestion: Suggestion) -> Tree:
     while len(parents) < MOST and (more := splitter.split(leaves)) is not None:
         parents.append(int(leaves[more.argmax()]))
         leaves = more
-    return Tree(parents, leaves)
+    return Tree(parents[:MOST], Tree(parents, leaves).cut(min(len(parents), MOST)))
 
 
 def _joins(suggestion: Suggestion) -> list[tuple[int, int]]:
