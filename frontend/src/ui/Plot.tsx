@@ -40,7 +40,11 @@ export function Plot({ label, figure }: { label: string; figure: Figure }) {
       paper_bgcolor: "transparent",
       plot_bgcolor: "transparent",
       font: { family: "Inter, system-ui, sans-serif", size: 11, color: themeColor("quiet") },
-      hoverlabel: { bgcolor: themeColor("surface"), font: { color: themeColor("ink") } },
+      hoverlabel: {
+        bgcolor: themeColor("surface"),
+        font: { color: themeColor("ink") },
+        namelength: -1,
+      },
       ...layout,
       xaxis: { ...axis, ...layout.xaxis },
       yaxis: { ...axis, ...layout.yaxis },

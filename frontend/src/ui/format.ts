@@ -11,14 +11,15 @@ export function number(value: number | null | undefined, digits = 3): string {
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e12)) return value.toExponential(digits - 1);
   if (size >= 10 ** (digits - 1)) return count(value);
-  return String(Number(value.toPrecision(digits)));
+  return value.toLocaleString("en-US", { maximumSignificantDigits: digits });
 }
 
 /** Values with as many digits as it takes to tell them apart. */
 export function ticks(values: number[]): string[] {
   const written = (digits: number) => values.map((value) => number(value, digits));
-  const enough = [3, 4, 5, 6].find((digits) => new Set(written(digits)).size === values.length);
-  return written(enough ?? 7);
+  const distinct = new Set(values).size;
+  const enough = [3, 4, 5, 6, 7, 8, 9].find((digits) => new Set(written(digits)).size === distinct);
+  return written(enough ?? 3);
 }
 
 /** A share that is neither none nor all never reads as 0% or 100%. */

@@ -69,7 +69,7 @@ export function ClustersPanel({ explorer }: { explorer: Explorer }) {
                 <div class="row">
                   <ClusterNumber id={cluster.id} />
                   <Editable
-                    what={`cluster ${cluster.id + 1}`}
+                    what={`cluster ${cluster.id}`}
                     name={cluster.name}
                     onRename={(name) => rename(cluster.id, name)}
                   >

@@ -41,7 +41,7 @@ function figureOf(metric: Metric, runs: Series[]): ReturnType<Figure> {
       x: frames.map((frame) => (alone ? frame.epoch : progressOf(frame))),
       y: frames.map((frame) => frame[metric]),
       name: plain(name),
-      hovertemplate: "%{y:.3~r}",
+      hovertemplate: alone ? "%{y:.3~r}<extra></extra>" : "%{y:.3~r}",
       mode: frames.length > 1 ? "lines" : "markers",
       line: { color: themeColor(RUN_COLORS[index]), dash: index ? "dot" : "solid" },
     }),
@@ -64,6 +64,7 @@ function figureOf(metric: Metric, runs: Series[]): ReturnType<Figure> {
     layout: {
       annotations,
       hovermode: "x unified",
+
       xaxis: { range, tickvals, tickformat: alone ? ",d" : ".0%" },
       yaxis: { rangemode: "tozero", nticks: 4, ticksuffix: " " },
     },

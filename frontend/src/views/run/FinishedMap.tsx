@@ -64,11 +64,10 @@ function usePoints({ source, overview }: Explorer, layer: Layer | undefined, lab
 }
 
 /** The row that was clicked, or else the best match of the search. */
-function useMarked({ source, grid, hasRows }: Explorer): Scene["marked"] {
-  const { mark, row = "", q } = route.value.view;
+function useMarked({ grid, match }: Explorer): Scene["marked"] {
+  const { mark, row = "" } = route.value.view;
   const clicked = indexIn(mark, nodeCount(grid));
-  const search = () => api.rows(source, { search: q, limit: 1 });
-  const found = useAnswer(hasRows && !!q && search, [source, q]).value?.rows[0];
+  const found = match?.rows[0];
   return useMemo(() => {
     if (clicked !== undefined) return { node: clicked, text: row };
     return found?.node == null ? undefined : { node: found.node, text: found.id };

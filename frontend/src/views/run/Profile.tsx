@@ -8,11 +8,11 @@ import { percent, plural, ticks } from "../../ui/format";
 const FULL_EFFECT = 2;
 
 export const clusterTitle = (cluster: Schema["Cluster"]): string =>
-  `${cluster.id + 1} · ${cluster.name}`;
+  `${cluster.id} · ${cluster.name}`;
 
 export const ClusterNumber = ({ id }: { id: number }) => (
   <span class="number" style={{ "--color": categoryColor(id) }}>
-    {id + 1}
+    {id}
   </span>
 );
 

@@ -6,6 +6,7 @@ import { gridOf } from "../../map/grid";
 import type { Scene } from "../../map/scene";
 import type { Player } from "../../state/player";
 import { route, setView } from "../../state/route";
+import { plural } from "../../ui/format";
 import { Search } from "../../ui/Search";
 import { Waiting } from "../../ui/states";
 import { Tabs } from "../../ui/Tabs";
@@ -107,6 +108,13 @@ export function Stage(props: Props) {
           <ColumnChoice part="label" columns={labels} value={column} />
         )}
         <p class="hint">{READINGS[reading].about}</p>
+        {finished?.match && (
+          <span class="tag push" role="status">
+            {finished.match.total
+              ? plural(finished.match.total, "matching row")
+              : "No row has that in its id"}
+          </span>
+        )}
       </div>
       {finished ? (
         <FinishedMap explorer={finished} reading={reading} column={column} />

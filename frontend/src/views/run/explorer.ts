@@ -22,7 +22,7 @@ function drawClusters(
   const places = roomiest(grid, of);
   const names = clustering.clusters.map(({ id, name }) => ({
     ...places[id],
-    number: id + 1,
+    number: id,
     name,
   }));
   return { borders: borders(grid, of), names };
@@ -42,6 +42,8 @@ export function useExplorer(run: Schema["Run"], summary?: Schema["MapSummary"]) 
   const wanted = indexIn(view.k);
   const overview = useAnswer(!!summary && hasRows && (() => api.overview(source)), [source]);
   const clustering = useAnswer(!!summary && (() => api.clusters(source, wanted)), [source, wanted]);
+  const search = () => api.rows(source, { search: view.q, limit: 1 });
+  const match = useAnswer(!!summary && hasRows && !!view.q && search, [source, view.q]).value;
   const files = useAnswer(!!summary && (() => newData(run.id)), [source]);
 
   const grid = useMemo(() => summary && gridOf(summary), [summary]);
@@ -74,6 +76,7 @@ export function useExplorer(run: Schema["Run"], summary?: Schema["MapSummary"]) 
     source,
     hasRows,
     files,
+    match,
     overview,
     clustering,
     k,
