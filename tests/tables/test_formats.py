@@ -90,7 +90,7 @@ def test_a_frame_can_be_transposed():
     [
         ("cp1252", "Länge", "Süd, Größe unverändert"),
         ("cp1251", "Длина", "северный участок"),
-        ("shift_jis", "長さ", "きたのしらべ"),
+        ("shift_jis", "調査した植物の長さ", "北の山にある調査地です"),
     ],
 )
 def test_encodings(read, encoding, name, site):
@@ -191,7 +191,7 @@ print(next(line.split()[1] for line in open("/proc/self/status") if line.startsw
 def test_small_files_that_unpack_to_gigabytes_are_refused_without_being_held(write):
     corners = '<row r="1"><c r="A1"><v>1</v></c></row><row><c r="XFD1048576"><v>1</v></c></row>'
     bombs = [
-        gzip.compress(b"1,2\n" * 2**22) * 200,
+        gzip.compress(b"1,2\n" * 2**20) * 500,
         workbook({"Corners": corners}),
         workbook(
             {
@@ -199,9 +199,10 @@ def test_small_files_that_unpack_to_gigabytes_are_refused_without_being_held(wri
                 + "<row><c><v>1</v></c></row>" * 9000
             }
         ),
-        workbook({"Long": "<row><c><v>1</v></c></row>" * 10**6}),
-        parquet(pl.select(x=pl.repeat(1, 10**7))),
-        parquet(pl.select(x=pl.repeat("x" * 2000, 10**6, dtype=pl.Categorical))),
+        workbook({"Long": "<row>" + " " * 21_000_000 + "</row>"}),
+        parquet(pl.select(x=pl.repeat(1, 3 * 10**6))),
+        parquet(pl.select(x=pl.repeat("x" * 20_000, 10**5, dtype=pl.Categorical))),
+        parquet(pl.select(x=pl.repeat("x" * 20_000, 10**5))),
         "x" + "," * 100_000 + "y\n" + "1\n" * 100_000,
     ]
     command = [sys.executable, "-c", REFUSE, *map(write, bombs)]

@@ -62,7 +62,7 @@ SEEDS = [
 options = st.fixed_dictionaries(
     {},
     optional={
-        "separator": st.sampled_from(",; \t.x\x1f€"),
+        "separator": st.sampled_from(",; \t.x\x1f"),
         "header_row": st.integers(0, 3),
         "decimal": st.sampled_from(".,"),
         "missing": st.lists(st.sampled_from(PIECES), max_size=2),

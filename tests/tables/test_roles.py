@@ -54,7 +54,7 @@ def test_summary(read):
     _, length, _, site = read(CLEAN).summary().columns
     assert (length.min, length.max) == (min(LENGTH), max(LENGTH))
     assert length.histogram == np.histogram(LENGTH, 20)[0].tolist()
-    assert (site.distinct, site.top, site.histogram) == (3, ["north", "south", "east"], [4, 4, 4])
+    assert (site.distinct, site.top, site.histogram) == (3, ["east", "north", "south"], [4, 4, 4])
 
 
 def test_labels_keep_their_spelling(read):

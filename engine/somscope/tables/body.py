@@ -39,7 +39,7 @@ def find_rows(
         raise InputError("The file has a header but no rows. Add rows, or set the header row to 0.")
     body = leave_out(body, comments_among(body, usual_width(body)), "a comment", context)
     if header is not None and parse_cells(pl.Series(header)).flags.tolist().count(WORD):
-        repeats = body.text.str.strip_prefix("\ufeff") == body.joint.join(header)
+        repeats = body.text.is_in([mark + body.joint.join(header) for mark in ("", "\ufeff")])
         body = leave_out(body, repeats.to_numpy(), "a repeat of the header", context)
     head = Head.of(body)
     if head.numeric.any():

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from somscope.arrays import Ints
+from somscope.arrays import Floats, Ints
 from somscope.tables.blocks import over_blocks
-from somscope.tables.numbers import Parsed, parse_cells
+from somscope.tables.numbers import Parsed, is_ascii, parse_cells
 from somscope.tables.records import Records
 
 Rows = slice | Ints
@@ -24,7 +24,7 @@ class TextCells:
     def parse(self, missing: list[str] | None, marks: bool) -> Parsed:
         """Every cell as a number, in arrays of shape (columns, rows)."""
         records, width = self.records, int(self.records.widths[0])
-        whole = _room(width, len(records))
+        whole = Parsed.of_shape(width, len(records))
 
         def fill(rows: slice) -> None:
             part = parse_cells(records[rows].flat(), missing, marks)
@@ -43,23 +43,22 @@ class FrameCells:
     def pick(self, rows: Rows, columns: Sequence[int]) -> pl.DataFrame:
         return self.frame[rows, list(columns)]
 
-    def parse(self, missing: list[str] | None, marks: bool) -> Parsed:
-        whole = _room(self.frame.width, self.frame.height)
+    def parse(self, missing: list[str] | None, marks: bool, into: Parsed | None = None) -> Parsed:
+        whole = into or Parsed.of_shape(self.frame.width, self.frame.height)
         columns = self.frame.get_columns()
+        typed = [column.dtype.is_numeric() for column in columns]
 
         def fill(block: slice) -> None:
-            at = np.arange(block.start, block.stop)
-            typed = np.array([column.dtype.is_numeric() for column in columns[block]])
-            parts = []
-            if typed.any():
-                numbers = pl.concat([columns[one].cast(pl.Float64) for one in at[typed]])
-                parts.append((at[typed], Parsed.of_numbers(numbers.to_numpy(writable=True))))
-            if not typed.all():
-                text = text_of(self, slice(None), at[~typed].tolist())
-                parts.append((at[~typed], parse_cells(text, missing, marks)))
-            for where, part in parts:
-                whole.values[where] = part.values.reshape(len(where), -1)
-                whole.flags[where] = part.flags.reshape(len(where), -1)
+            worded = [at for at in range(block.start, block.stop) if not typed[at]]
+            for at in range(block.start, block.stop):
+                whole.values[at] = _floats(columns[at]) if typed[at] else 0
+            part = Parsed.of_numbers(whole.values[block])
+            whole.flags[block] = part.flags
+            whole.markers.update(part.markers)
+            if worded:
+                part = parse_cells(text_of(self, slice(None), worded), missing, marks)
+                whole.values[worded] = part.values.reshape(len(worded), -1)
+                whole.flags[worded] = part.flags.reshape(len(worded), -1)
                 whole.markers.update(part.markers)
 
         over_blocks(fill, self.frame.width, self.frame.height)
@@ -67,6 +66,10 @@ class FrameCells:
 
 
 Cells = TextCells | FrameCells
+
+
+def _floats(column: pl.Series) -> Floats:
+    return (column if column.dtype == pl.Float64 else column.cast(pl.Float64)).to_numpy()
 
 
 def text_of(cells: Cells, rows: Rows, columns: Sequence[int]) -> pl.Series:
@@ -79,7 +82,7 @@ def text_of(cells: Cells, rows: Rows, columns: Sequence[int]) -> pl.Series:
 def as_labels(text: pl.Series) -> pl.Series:
     """One spelling for cells that look alike."""
     text = text.str.strip_chars()
-    if (text.str.len_bytes() == text.str.len_chars()).all():
+    if is_ascii(text):
         return text
     return text.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
 
@@ -99,7 +102,3 @@ def unpack(packed: bytes, width: int) -> Cells:
         return FrameCells(frame)
     lines, widths = np.arange(frame.height), np.full(frame.height, width)
     return TextCells(Records(frame.to_series(), frame.columns[0], lines, widths))
-
-
-def _room(width: int, height: int) -> Parsed:
-    return Parsed(np.empty((width, height)), np.empty((width, height), np.uint8))

@@ -1,5 +1,7 @@
 """From a table's parsed cells to its columns, with a notice for each cell not taken as it stood."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from somscope.tables import roles
@@ -8,7 +10,7 @@ from somscope.tables.context import Context
 from somscope.tables.decimals import settle_decimals
 from somscope.tables.kinds import Words, drop_units, find_numeric
 from somscope.tables.markers import marker_text, mask_markers
-from somscope.tables.names import is_made_up
+from somscope.tables.names import is_made_up, tidy, unique_names
 from somscope.tables.numbers import LIMIT, MARKER, NUMBER, SYMBOL, WORD, Parsed
 from somscope.tables.options import ColumnSummary
 from somscope.tables.statistics import moments
@@ -18,7 +20,16 @@ from somscope.tables.wording import counted, listed, named
 SKEWED = 2.0  # Past this, z-scores leave most of a component plane in one color.
 
 
-def build_table(cells: Cells, parsed: Parsed, names: list[str], context: Context) -> Table:
+def build_table(
+    cells: Cells,
+    parsed: Parsed,
+    header: list[str],
+    context: Context,
+    originals: Callable[[], Cells] | None = None,
+) -> Table:
+    """`originals` gives the cells as the file had them, where `cells` has typed some."""
+    names = unique_names(header)
+    _notice_repeats(header, names, context)
     expected = np.array([context.known_as(name) is not None for name in names])
     drop_units(cells, parsed)
     numeric, words = find_numeric(cells, parsed, expected)
@@ -36,7 +47,7 @@ def build_table(cells: Cells, parsed: Parsed, names: list[str], context: Context
         values[at] = np.where(parsed.flags[at] & (NUMBER | WORD), 0, np.nan)
     figures = zip(*(figure.tolist() for figure in moments(values)), strict=True)
     columns = []
-    for at, (low, high, mean, _, skew, present) in enumerate(figures):
+    for at, (low, high, mean, std, skew, present) in enumerate(figures):
         missing_cells = values.shape[1] - int(present)
         column = ColumnSummary(name=names[at], kind="empty", role="ignored", missing=missing_cells)
         if not numeric[at]:
@@ -45,6 +56,7 @@ def build_table(cells: Cells, parsed: Parsed, names: list[str], context: Context
                 column.top, column.histogram = words[at].top, words[at].counts
         elif present:
             column.kind, column.mean, column.min, column.max = "number", mean, low, high
+            column.std = std
             column.scaling = "log" if abs(skew) > SKEWED else "standard"
         columns.append(column)
 
@@ -62,7 +74,7 @@ def build_table(cells: Cells, parsed: Parsed, names: list[str], context: Context
         positions=kept,
         markers={names[at]: found for at, found in markers.items() if found},
     )
-    return Table(description, values, lambda: cells)
+    return Table(description, values, originals or (lambda: cells))
 
 
 def _assign_roles(
@@ -78,6 +90,15 @@ def _assign_roles(
     for at, role in context.declared.items():
         if at < len(columns):
             columns[at].role, columns[at].reason = role, roles.DECLARED
+
+
+def _notice_repeats(header: list[str], names: list[str], context: Context) -> None:
+    wanted = zip(names, map(tidy, header), strict=True)
+    if repeats := [name for name, cell in wanted if cell and name != cell]:
+        notice = f"Numbered repeated names, as in {named('column', repeats)}."
+        if len(repeats) > len(names) / 2 and not context.options.transpose:
+            notice += " If these are classes of samples and the features are in rows, transpose."
+        context.notices.append(notice)
 
 
 def _notice_cells(

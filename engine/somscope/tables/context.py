@@ -1,7 +1,7 @@
 """What the steps of reading one file share."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 from somscope.tables.names import match_key
 from somscope.tables.options import Limits, ReadOptions, Role
@@ -24,6 +24,9 @@ class Context:
     sheets: list[str] = field(default_factory=list)
     declared: dict[int, Role] = field(default_factory=dict)  # roles that the format states
     commas_unquoted: bool = False  # whether commas separate rows that start with no quote
+
+    def copy(self) -> Self:
+        return replace(self, notices=list(self.notices), declared=dict(self.declared))
 
     def resolve(self, **guesses: Any) -> None:
         self.options = self.options.model_copy(update=guesses)

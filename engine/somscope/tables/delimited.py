@@ -32,7 +32,7 @@ def split_lines(text: bytes) -> pl.Series:
 
 def take_separator_line(lines: pl.Series, context: Context) -> pl.Series:
     """Obey a first line such as `sep=;`, as Excel does."""
-    if len(lines) and (match := re.fullmatch(r'"?sep=([^"\r])"?', lines[0])):
+    if len(lines) and (match := re.fullmatch(r'"?sep=([\t !#-~])"?', lines[0])):
         context.resolve(separator=context.options.separator or match[1])
         return lines.scatter(0, "")
     return lines

@@ -22,7 +22,10 @@ def read_parquet(data: bytes, limits: Limits) -> pl.DataFrame:
         # The footer does not tell how far repeated text expands, so measure it as it comes.
         parts, size = [scan.clear().collect()], 0
         for part in scan.collect_batches():
-            size += int(part.estimated_size())
+            coded = part.select(pl.selectors.categorical() | pl.selectors.enum())
+            size += int(
+                part.estimated_size() + sum(c.cat.len_bytes().cast(int).sum() for c in coded)
+            )
             check_size(size, limits)
             parts.append(part)
         return plain_frame(pl.concat(parts))

@@ -1,14 +1,17 @@
 """Decide each column's kind, from every one of its cells."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from somscope.arrays import Bools, Ints
-from somscope.tables.cells import Cells, as_labels, text_of
+from somscope.tables.blocks import over_blocks
+from somscope.tables.cells import Cells, FrameCells, as_labels, text_of
 from somscope.tables.numbers import MARKER, NUMBER, SYMBOL, WORD, Parsed, parse_cells
 from somscope.tables.options import Kind
+from somscope.tables.statistics import count_each
 
 MOST_CATEGORIES = 1000
 
@@ -88,28 +91,49 @@ def find_numeric(cells: Cells, parsed: Parsed, expected: Bools) -> tuple[Bools, 
 
 
 def _describe(cells: Cells, columns: Ints, wanted: Bools) -> dict[int, Words]:
-    """Count the `wanted` cells of some columns, all in one query however many columns there are."""
+    """Count the `wanted` cells of some columns."""
     if not len(columns):
         return {}
-    text, count = pl.col("text"), pl.col("len")
-    rows = np.flatnonzero(wanted.any(axis=0))
-    wanted = wanted[:, rows]
-    found = as_labels(text_of(cells, rows, columns.tolist()).filter(wanted.ravel()))
-    long = pl.DataFrame({"column": np.repeat(columns, wanted.sum(axis=1)), "text": found})
-    described = (
-        long.group_by("column", "text", maintain_order=True)
-        .len()
-        .with_columns(
-            dates=text.str.contains(_DATE) * count, codes=text.str.contains("^[A-Z]{2}$") * count
-        )
-        .sort(count, descending=True, maintain_order=True)
-        .group_by("column")
-        .agg(
-            count.sum().alias("filled"),
-            pl.len().alias("distinct"),
-            pl.col("dates", "codes").sum(),
-            text.head(_TOP),
-            count.head(_TOP),
+    rows = slice(None) if wanted.mean() > 0.1 else np.flatnonzero(wanted.any(axis=0))
+    picked, wanted = FrameCells(cells.pick(rows, columns.tolist())), wanted[:, rows]
+
+    def describe(block: slice) -> list[Words]:
+        found = text_of(picked, slice(None), range(block.start, block.stop))
+        return _count(as_labels(found.filter(wanted[block].ravel())), count_each(wanted[block]))
+
+    parts = over_blocks(describe, *wanted.shape)
+    return dict(zip(columns.tolist(), chain(*parts), strict=True))
+
+
+def _count(text: pl.Series, filled: Ints) -> list[Words]:
+    """`text` has `filled` cells of each column, one column after another."""
+    column = np.arange(len(filled), dtype=np.uint32).repeat(filled)
+    # Sorted hashes show the distinct values in a fraction of a hash table's time and memory.
+    keys = text.hash().to_numpy() >> 20 | column.astype(np.uint64) << 44
+    keys.sort()
+    starts = np.cumsum(filled) - filled
+    distinct, dates, codes = (
+        np.add.reduceat(cells, starts, dtype=np.intp)
+        for cells in (
+            np.append(True, keys[1:] != keys[:-1]),
+            text.str.contains(_DATE).to_numpy(),
+            text.str.contains("^[A-Z]{2}$").to_numpy(),
         )
     )
-    return {column: Words(*rest) for column, *rest in described.iter_rows()}
+    # Of a column with too many values to be a category, the first serves as an example.
+    few = (distinct <= MOST_CATEGORIES).repeat(filled)
+    few[starts] = True
+    top = (
+        pl.DataFrame({"column": column, "text": text})
+        .filter(few)
+        .group_by("column", "text")
+        .len()
+        .sort("column", "len", "text", descending=[False, True, False])
+        .group_by("column", maintain_order=True)
+        .agg(pl.all().head(_TOP))
+    )
+    figures = np.array([filled, distinct, dates, codes]).T.tolist()
+    return [
+        Words._make((*own, *rest))
+        for own, rest in zip(figures, top.drop("column").iter_rows(), strict=True)
+    ]

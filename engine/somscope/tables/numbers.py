@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from somscope.arrays import Bools, Floats, Ints
+from somscope.tables.blocks import over_blocks
 from somscope.tables.statistics import count_each
 
 Flags = NDArray[np.uint8]
@@ -52,9 +53,13 @@ class Parsed:
     markers: set[str] = field(default_factory=set)
 
     @classmethod
+    def of_shape(cls, columns: int, rows: int) -> Self:
+        return cls(np.empty((columns, rows)), np.empty((columns, rows), np.uint8))
+
+    @classmethod
     def of_numbers(cls, values: Floats) -> Self:
         """Take over an array of typed numbers."""
-        finite = np.abs(values) < HUGE
+        finite = (values < HUGE) & (values > -HUGE)
         parsed = cls(values, finite.view(np.uint8))
         if not finite.all():
             infinite = ~finite & ~np.isnan(values)
@@ -64,27 +69,36 @@ class Parsed:
 
     def count(self, flag: int) -> Ints:
         """How many cells of each column have a flag."""
-        return count_each(self.flags & flag > 0)
+        return np.concatenate(
+            over_blocks(lambda block: count_each(self.flags[block] & flag != 0), *self.flags.shape)
+        )
 
 
 def parse_cells(cells: pl.Series, missing: list[str] | None = None, marks: bool = True) -> Parsed:
     """Read cells as numbers. Without `marks`, no comma is expected and points go unflagged."""
     parsed = _bare(cells) if marks else Parsed.of_numbers(_cast(cells))
-    rest = np.flatnonzero(parsed.flags != NUMBER if not marks else ~parsed.flags & NUMBER)
-    if not len(rest):
+    rest = parsed.flags & NUMBER == 0
+    if not rest.any():
         return parsed
-    text = cells.gather(rest).fill_null("").str.strip_chars()
-    marked = text.str.contains(_MARKER) if missing is None else text.is_in(missing)
-    marked = (marked & (text != "")).to_numpy() | (parsed.flags[rest] == MARKER)
+    text = cells.filter(rest).fill_null("").str.strip_chars()
+    filled = (text != "").to_numpy()
+    marked = _has(text, _MARKER) if missing is None else text.is_in(missing).to_numpy() & filled
+    marked = marked | (parsed.flags[rest] == MARKER)
     parsed.markers = set(text.filter(marked).unique())
-    parsed.flags[rest] = np.where(marked, MARKER, (text != "").to_numpy() * WORD)
+    parsed.flags[rest] = np.where(marked, np.uint8(MARKER), filled * np.uint8(WORD))
 
-    text = text.str.replace_many(_LOOKALIKES)
+    if not is_ascii(text):
+        text = text.str.replace_many(_LOOKALIKES)
     dressed = _has(text, _DRESSED) & ~marked
     if dressed.any():
         found = _undress(text.filter(dressed))
-        parsed.values[rest[dressed]], parsed.flags[rest[dressed]] = found.values, found.flags
+        places = np.flatnonzero(rest)[dressed]
+        parsed.values[places], parsed.flags[places] = found.values, found.flags
     return parsed
+
+
+def is_ascii(text: pl.Series) -> bool:
+    return bool(text.str.len_bytes().sum() == text.str.len_chars().sum())
 
 
 def _cast(cells: pl.Series) -> Floats:

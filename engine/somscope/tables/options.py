@@ -19,7 +19,7 @@ class ReadOptions(_Choice):
 
     encoding: Annotated[str, Field(max_length=40)] | None = None
     """The text's encoding, such as utf-8 or windows-1252."""
-    separator: Annotated[str, Field(pattern=r'^[^"\r\n\x00]$')] | None = None
+    separator: Annotated[str, Field(pattern=r"^[\t\x1f !#-~]$")] | None = None
     """The character between cells. A space stands for any run of spaces and tabs."""
     header_row: Annotated[int, Field(ge=0, le=10**9)] | None = None
     """The line that holds the column names, counted from 1; 0 if there is none."""
@@ -68,6 +68,7 @@ class ColumnSummary(BaseModel):
     weight: float = 1.0
     missing: int
     mean: float | None = None
+    std: float | None = None
     min: float | None = None
     max: float | None = None
     distinct: int | None = Field(

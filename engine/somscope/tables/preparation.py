@@ -1,8 +1,7 @@
 """The fitted way from a table's columns to the matrix that a map is trained on, and back."""
 
-from dataclasses import astuple
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Annotated, Self
 
 import numpy as np
@@ -16,7 +15,7 @@ from somscope.tables.context import Known
 from somscope.tables.names import is_made_up, match_key
 from somscope.tables.options import Limits, ReadOptions
 from somscope.tables.reading import Source, read_table
-from somscope.tables.scaling import Scales
+from somscope.tables.scaling import Scales, fit_log
 from somscope.tables.table import Table
 from somscope.tables.wording import listed, named
 
@@ -57,16 +56,13 @@ class Preparation(BaseModel):
     @classmethod
     def fit(cls, table: Table) -> Self:
         columns = table.features()
-        numeric = [column for column in columns if column.kind == "number"]
+        bent = [c.name for c in columns if c.kind == "number" and c.scaling == "log"]
 
         def fit_block(block: slice) -> Floats:
-            values = np.array([table.numbers(column.name) for column in numeric[block]])
-            return np.array(
-                astuple(Scales.fit(values, [column.scaling for column in numeric[block]]))
-            ).T
+            return fit_log(np.array([table.numbers(name) for name in bent[block]]))
 
-        parts = over_blocks(fit_block, len(numeric), table.rows) if numeric else []
-        scales = (scale for part in parts for scale in part.tolist())
+        parts = over_blocks(fit_block, len(bent), table.rows) if bent else []
+        logs = dict(zip(bent, chain(*parts), strict=True))
         features = []
         for column in columns:
             name = column.name
@@ -76,15 +72,21 @@ class Preparation(BaseModel):
                     Feature(column=name, value=v, spread=1 / column.weight) for v in values
                 ]
                 continue
-            origin, width, center, spread = next(scales)
+            low, high = column.min or 0, column.max or 0
+            origin, width, center, spread = {
+                "standard": (0, 0, column.mean or 0, column.std or 0),
+                "range": (0, 0, low, high - low),
+                "none": (0, 0, 0, 1),
+                "log": logs.get(name, ()),
+            }[column.scaling]
             feature = Feature(
                 column=name,
                 origin=origin,
                 width=width,
                 center=center,
-                spread=spread / column.weight,
-                low=column.min or 0,
-                high=column.max or 0,
+                spread=(spread or 1) / column.weight,
+                low=low,
+                high=high,
                 markers=table.markers.get(name, []),
             )
             features.append(feature)

@@ -1,5 +1,6 @@
 """The steps from a file or a data frame to a Table."""
 
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,24 +9,22 @@ import numpy as np
 import polars as pl
 
 from somscope.errors import InputError
-from somscope.tables import delimited, files, frames
+from somscope.tables import delimited, files, frames, shortcut
 from somscope.tables.body import find_rows, leave_out
 from somscope.tables.cells import FrameCells, TextCells
 from somscope.tables.columns import build_table
 from somscope.tables.context import Context, Known
 from somscope.tables.header import find_header
-from somscope.tables.names import unique_names
 from somscope.tables.options import Limits, ReadOptions
 from somscope.tables.records import Records
 from somscope.tables.som_formats import as_plain_table
 from somscope.tables.table import Table
 from somscope.tables.totals import find_totals
-from somscope.tables.wording import named
 from somscope.tables.workbooks import read_sheet
 
 Source = str | PathLike[str] | pl.DataFrame | Any  # Any: a pandas frame, which is optional
 
-_EMPTY = "The file is empty. Give a table with a row for each thing to map."
+_ADD_ROWS = "Give a table with a row for each thing to map."
 
 
 def read_table(
@@ -37,34 +36,75 @@ def read_table(
 ) -> Table:
     """Read a path or a data frame. `known` is what `Preparation.read` tells of trained features."""
     context = Context(options or ReadOptions(), limits or Limits(), known or {})
-    if isinstance(source, str | PathLike):
-        content = _open(Path(source), context)
-    else:
-        content = frames.plain_frame(source)
-    if isinstance(content, Records):
-        return _from_records(content, context)
-    if content.is_empty():
-        raise InputError(_EMPTY.replace("file", "table", 1))
-    files.check_columns(content.width, context.limits)
-    if context.options.transpose:
-        context.resolve(header_row=1, decimal=".")
-        return _from_records(frames.as_records(content), context)
-    cells = FrameCells(content)
-    parsed = cells.parse(context.options.missing, marks=True)
-    return build_table(cells, parsed, unique_names(content.columns), context)
-
-
-def _open(path: Path, context: Context) -> Records | pl.DataFrame:
-    data = files.read_bytes(path, context.limits)
+    if not isinstance(source, str | PathLike):
+        return _from_frame(frames.plain_frame(source), context)
+    data = files.read_bytes(Path(source), context.limits)
     match files.format_of(data):
         case "parquet":
-            return frames.read_parquet(data, context.limits)
+            return _from_frame(frames.read_parquet(data, context.limits), context)
         case "workbook":
-            return read_sheet(data, context)
+            return _from_records(read_sheet(data, context), context)
     data, encoding = files.to_utf8(data, context.options.encoding, context.notices)
     context.resolve(encoding=encoding)
+    if table := _by_shortcut(data, context.copy()):
+        return table
     lines = delimited.split_lines(data)
     del data
+    return _from_records(_split(lines, context), context)
+
+
+def _from_frame(frame: pl.DataFrame, context: Context) -> Table:
+    if frame.is_empty():
+        raise InputError(f"The table is empty. {_ADD_ROWS}")
+    files.check_columns(frame.width, context.limits)
+    if context.options.transpose:
+        context.resolve(header_row=1, decimal=".")
+        return _from_records(frames.as_records(frame), context)
+    cells = FrameCells(frame)
+    parsed = cells.parse(context.options.missing, marks=True)
+    return build_table(cells, parsed, frame.columns, context)
+
+
+def _from_records(records: Records, context: Context) -> Table:
+    header, body = _find_table(records, context)
+    parsed = TextCells(body).parse(context.options.missing, _has_marks(body, context))
+    totals = find_totals(body, parsed.values)
+    rows = leave_out(body, totals, "a summary of other rows", context)
+    if rows is not body:
+        kept = np.flatnonzero(~totals)
+        parsed.values, parsed.flags = parsed.values.take(kept, 1), parsed.flags.take(kept, 1)
+    return build_table(TextCells(rows), parsed, header, context)
+
+
+def _by_shortcut(text: bytes, context: Context) -> Table | None:
+    if not (ends := shortcut.ends(text)):
+        return None
+    given, lines = context.copy(), delimited.split_lines(ends)
+    try:
+        records = _split(lines, context)
+        header, sample = _find_table(records, context)
+    except InputError:  # Its line number would be wrong.
+        return None
+    options, count = context.options, len(sample)
+    whole = np.array_equal(sample.lines, np.arange(len(lines) - count, len(lines)) + 1)
+    if not whole or (records.widths[-count:] != len(header)).any() or _has_marks(sample, context):
+        return None
+    if options.separator in (None, " ") or options.transpose or options.missing is not None:
+        return None
+    files.check_size(len(text) * count // len(ends) * len(header) * 8, context.limits)
+    if not (found := shortcut.parse_regular(text, header, sample, options.separator)):
+        return None
+
+    def originals() -> TextCells:
+        """Split only when they are asked for, which training never does."""
+        whole = _split(delimited.split_lines(text), given)
+        return TextCells(whole[len(whole) - rows :])
+
+    rows = found[0].frame.height
+    return build_table(*found, header, context, cache(originals))
+
+
+def _split(lines: pl.Series, context: Context) -> Records:
     lines = delimited.take_separator_line(as_plain_table(lines, context), context)
     separator = context.options.separator or delimited.guess_separator(lines)
     context.resolve(separator=separator)
@@ -72,34 +112,21 @@ def _open(path: Path, context: Context) -> Records | pl.DataFrame:
     return delimited.split_cells(lines, separator)
 
 
-def _from_records(records: Records, context: Context) -> Table:
+def _find_table(records: Records, context: Context) -> tuple[list[str], Records]:
     records = records.without(~records.matches(r"[^¦\s]"))
     if not len(records):
-        raise InputError(_EMPTY)
+        raise InputError(f"The file is empty. {_ADD_ROWS}")
     files.check_columns(int(records.widths.max()), context.limits)
     header, body = find_header(records, context)
     if context.options.transpose:
         header, body = _transpose(header, body, context)
-    header, body = find_rows(header, body, context)
+    return find_rows(header, body, context)
 
-    options = context.options
+
+def _has_marks(body: Records, context: Context) -> bool:
+    """Whether a point might be anything but a decimal mark."""
     commas = body.joint != "," and body.matches("[0-9],[0-9]").any()
-    marks = commas or options.decimal == "," or options.separator == ";"
-    parsed = TextCells(body).parse(options.missing, bool(marks))
-    totals = find_totals(body, parsed.values)
-    rows = leave_out(body, totals, "a summary of other rows", context)
-    if rows is not body:
-        kept = np.flatnonzero(~totals)
-        parsed.values, parsed.flags = parsed.values.take(kept, 1), parsed.flags.take(kept, 1)
-
-    names = unique_names(header)
-    if repeats := [
-        name
-        for name, cell in zip(names, header, strict=True)
-        if cell and name.startswith(f"{cell}_")
-    ]:
-        context.notices.append(f"Numbered repeated names, as in {named('column', repeats)}.")
-    return build_table(TextCells(rows), parsed, names, context)
+    return bool(commas or context.options.decimal == "," or context.options.separator == ";")
 
 
 def _transpose(

@@ -48,14 +48,16 @@ def propose_roles(columns: list[ColumnSummary], values: Floats, padded: Bools) -
             role, reason = "label", "a category"
         elif column.kind == "text" and (column.distinct or 0) >= 0.9 * (rows - column.missing):
             role, reason = "id", "different in nearly every row"
+        elif column.kind == "text" and _ID.intersection(_words(column.name)):
+            role, reason = "id", NAMED_ID
         elif column.kind != "number":
             role, reason = "ignored", DATE if column.kind == "date" else "free text"
         elif (column.min or 0) > _FIRST_DAY and _is_date(column):
             role, reason = "ignored", DATE
         elif not whole[at]:
             reason = ""
-        elif rows >= _FEWEST_ROWS and rising[at]:
-            role, reason = "id", COUNTER
+        elif rows >= _FEWEST_ROWS and rising[at]:  # One that starts again names no row.
+            role, reason = "id" if _span(column) >= rows / 2 else "ignored", COUNTER
         else:
             edge = at in (used[0], used[-1])
             role, reason = _by_meaning(column, values[at], padded[at], edge, codes == [at])

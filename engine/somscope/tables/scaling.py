@@ -5,12 +5,10 @@ asinh((x - origin) / width): straight within a width of the origin, and a logari
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from somscope.arrays import Floats
-from somscope.tables.options import Scaling
 from somscope.tables.statistics import moments
 
 _SAMPLE = 20_000
@@ -25,21 +23,6 @@ class Scales:
     width: Floats  # 0: no bend
     center: Floats
     spread: Floats
-
-    @classmethod
-    def fit(cls, values: Floats, scalings: list[Scaling]) -> Self:
-        """`values` is (features, rows)."""
-        scaling = np.array(scalings)
-        scales = cls(*(np.full(len(values), start, float) for start in (0, 0, 0, 1)))
-        if (bent := scaling == "log").any():
-            scales.origin[bent], scales.width[bent] = _fit_bend(values[bent])
-            values = scales.apply(values.T).T
-        found, scaled = moments(values), scaling != "none"
-        center = np.where(scaling == "range", found.low, found.mean)
-        spread = np.where(scaling == "range", found.high - found.low, found.std)
-        scales.center[scaled] = np.nan_to_num(center)[scaled]
-        scales.spread[scaled] = np.where(spread > 0, spread, 1)[scaled]
-        return scales
 
     def apply(self, values: Floats) -> Floats:
         result, bent = np.array(values, np.float64), self.width > 0
@@ -56,6 +39,13 @@ class Scales:
         unbent = np.sinh(result[..., bent].clip(-_STEEPEST, _STEEPEST))
         result[..., bent] = unbent * self.width[bent] + self.origin[bent]
         return result
+
+
+def fit_log(values: Floats) -> Floats:
+    """Origin, width, center and spread for each row of `values`, which is (features, rows)."""
+    origin, width = _fit_bend(values)
+    found = moments(np.arcsinh((values - origin[:, None]) / np.where(width, width, 1)[:, None]))
+    return np.array([origin, width, np.where(width, found.mean, origin), found.std]).T
 
 
 def _fit_bend(values: Floats) -> tuple[Floats, Floats]:

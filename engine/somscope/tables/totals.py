@@ -11,7 +11,7 @@ from somscope.tables.records import Records
 
 _TOTAL = r"(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt)"
 _STATISTIC = r"mean|average|avg|median|min|minimum|max|maximum|sd|std|stdev|std\.? dev\.?|count"
-_LABEL = rf"(?i)^[¦\s]*(?:[^¦]*\b{_TOTAL}\b[^¦]*|(?:{_STATISTIC}):?\s*)(?:¦|$)"
+LABEL = rf"(?i)^[¦\s]*(?:[^¦]*\b{_TOTAL}\b[^¦]*|(?:{_STATISTIC}):?\s*)(?:¦|$)"
 _MOST = 1000
 
 _STATISTICS: tuple[Callable[[Floats], Floats], ...] = (
@@ -27,15 +27,12 @@ _STATISTICS: tuple[Callable[[Floats], Floats], ...] = (
 def find_totals(body: Records, values: Floats) -> Bools:
     """`values` is (columns, rows)."""
     found = np.zeros(len(body), bool)
-    labeled = body.matches(_LABEL)
+    labeled = body.matches(LABEL)
     candidates = np.union1d(np.flatnonzero(labeled), [len(body) - 1]).tolist()
     if len(candidates) > _MOST or len(body) - len(candidates) < 2:
         return found
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        if not labeled[-1]:  # A total in any language, or with no name, is the last row.
-            row, rest = values[:, -1], values[:, :-1]
-            if np.count_nonzero(row > np.fmax.reduce(rest, axis=1)) and len(body) > 4:
-                found[-1] = _is_sum(row, rest, least=2)
+        found[-1] = not labeled[-1] and ends_in_sum(values)
         if not labeled.any():
             return found
         plain = values[:, ~(labeled | found)]
@@ -54,6 +51,14 @@ def find_totals(body: Records, values: Floats) -> Bools:
                     section = values[:, previous + 1 : at]
                     found[at] = above or _most(_near(row, total), row) or _is_sum(row, section)
     return found
+
+
+def ends_in_sum(values: Floats) -> bool:
+    """A total in any language, or with no name, is the last row and agrees in several columns."""
+    row, rest = values[:, -1], values[:, :-1]
+    if rest.shape[1] < 4 or not (np.abs(row) > np.fmax.reduce(rest, axis=1)).any():
+        return False
+    return _is_sum(row, rest, least=2)
 
 
 def _is_sum(row: Floats, rest: Floats, least: int = 1) -> bool:
