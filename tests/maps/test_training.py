@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import polars as pl
 import pytest
@@ -89,6 +91,23 @@ def test_a_stopped_run_keeps_the_last_epoch(table_path):
 def test_the_same_seed_gives_the_same_file_with_or_without_frames(table_path, trained):
     again, _ = train_with_frames(table_path, rows=7, cols=11)
     assert again.export() == trained.export()
+
+
+def test_a_large_map_needs_no_array_of_rows_by_nodes_or_of_nodes_by_nodes(monkeypatch):
+    """At a byte a cell, either would take 400 MB."""
+    monkeypatch.setenv("SOMSCOPE_THREADS", "2")
+    source = pl.DataFrame(RNG.normal(size=(20_000, 3)))
+    tracemalloc.start()
+    try:
+        trained, _ = train_with_frames(source, rows=141, cols=142, epochs=1)
+        explorer = trained.explore(source)
+        assert explorer.clusters(40).k == 40
+        assert explorer.selection(range(5000)).size > 0
+        assert len(explorer.outliers().rows) == 20
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 100e6
 
 
 def test_a_label_stays_out_of_the_map(table_path):

@@ -21,9 +21,13 @@ class LabelCounts:
 
     def majority(self) -> tuple[Ints, Floats]:
         """Each node's most common value and its share, or -1 and NaN."""
-        totals = self._counts.sum(axis=1)
-        purity = self._counts.max(axis=1).toarray() / np.where(totals, totals, np.nan)
-        return np.where(totals, self._counts.argmax(axis=1), -1), purity
+        counts, totals = self._counts.tocoo(), self._counts.sum(axis=1)
+        order = np.lexsort((-counts.data, counts.row))  # SciPy's own argmax loops in Python.
+        nodes, first = np.unique(counts.row[order], return_index=True)
+        majority, purity = np.full(len(totals), -1), np.full(len(totals), np.nan)
+        majority[nodes] = counts.col[order[first]]
+        purity[nodes] = counts.data[order[first]] / totals[nodes]
+        return majority, purity
 
     def mixes(self, groups: Ints, count: int) -> list[LabelMix]:
         """The most common values in each group of nodes."""

@@ -77,7 +77,9 @@ def build_map(
         outlier_thresholds=thresholds,
         outlier_share=placement.outlier.sum() / hits.sum(),
     )
-    return Map(record, som.weights_, hits, tree.leaves, training=training)
+    trained = Map(record, som.weights_, hits, tree.leaves, training=training)
+    trained.surroundings = surroundings
+    return trained
 
 
 def _cluster(
