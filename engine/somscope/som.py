@@ -68,11 +68,13 @@ class SOM(TransformerMixin, BaseEstimator, Settings):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
         *,
         stop: Callable[[], bool] | None = None,
+        labels: bool = True,
     ) -> Iterator[Epoch]:
         """Train the map, yielding each epoch.
 
         Break out of the loop, or let `stop` return True, and the last whole epoch is the map.
         `stop` is asked between chunks of rows; before the first epoch ends, it raises `Stopped`.
+        `labels=False` skips the last pass, which sets `labels_` and `distances_`.
         """
 
         def checkpoint() -> None:
@@ -97,7 +99,7 @@ class SOM(TransformerMixin, BaseEstimator, Settings):  # type: ignore[misc]
             if not self.__sklearn_is_fitted__():
                 raise
         # An abandoned loop is closed whenever it is collected: after a later fit, or at exit.
-        if getattr(self, "settings_", None) is settings and not sys.is_finalizing():
+        if labels and getattr(self, "settings_", None) is settings and not sys.is_finalizing():
             self.labels_, self.distances_, _ = shard.nearest(self._nodes)
 
     def nearest(self, X: ArrayLike, second: bool = True) -> Nearest:

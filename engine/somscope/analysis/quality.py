@@ -4,12 +4,14 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from somscope.arrays import Floats, Ints
+from somscope.arrays import Bools, Floats, Ints
 from somscope.compute.cpu.distance import CODES, neighbor_distances
 from somscope.compute.cpu.jit import as_input
 from somscope.compute.shard import Nearest
 from somscope.lattice import Lattice
 from somscope.settings import Metric
+
+_NODES_AT_ONCE = 2**17
 
 
 def quantization_error(nearest: Nearest) -> float:
@@ -47,30 +49,32 @@ def label_clusters(winner: Ints, labels: Ints, lattice: Lattice, reach: int | No
     if reach is None:
         reach = (max(lattice.rows, lattice.cols) + 1) // 2
     known = (winner >= 0) & (labels >= 0)
-    winner, labels = winner[known], labels[known]
-    empty = hits(winner, lattice) == 0
+    # The distinct pairs of a label and a node, each as a node of that label's copy of the map.
+    codes = np.unique(labels[known], return_inverse=True)[1]
+    pairs = np.unique(codes * lattice.size + winner[known])
+    empty = hits(winner[known], lattice) == 0
+    step = max(_NODES_AT_ONCE // lattice.size, 1) * lattice.size
+    batches = (pairs[pairs // step == batch] % step for batch in np.unique(pairs // step))
+    return sum(_count_groups(own, empty, lattice, reach) for own in batches)
+
+
+def _count_groups(own: Ints, empty: Bools, lattice: Lattice, reach: int) -> int:
+    """Groups among the ascending nodes `own`, on unconnected copies of the lattice."""
+    free = np.tile(empty, (own[-1] // lattice.size + 1, 1))
+    free.flat[own] = True
     start, step = np.nonzero(lattice.touching > np.arange(lattice.size)[:, None])
     end = lattice.touching[start, step]
+    copy, edge = np.nonzero(free[:, start] & free[:, end])
+    a, b = copy * lattice.size + start[edge], copy * lattice.size + end[edge]
 
     def graph(first: Ints, second: Ints) -> coo_array:
-        return coo_array((np.ones(len(first)), (first, second)), (lattice.size, lattice.size))
+        return coo_array((np.ones(len(first)), (first, second)), (free.size, free.size))
 
-    total = 0
-    for label in np.unique(labels):
-        own = hits(winner[labels == label], lattice) > 0
-        free = (own | empty)[start] & (own | empty)[end]
-        a, b = start[free], end[free]
-        # Every free node learns its nearest own node. Where two such territories meet, the
-        # steps to both sides give the shortest path between their owners.
-        steps, _, owner = dijkstra(
-            graph(a, b),
-            directed=False,
-            indices=np.flatnonzero(own),
-            return_predecessors=True,
-            limit=reach,
-            min_only=True,
-        )
-        joined = steps[a] + steps[b] < reach
-        _, group = connected_components(graph(owner[a[joined]], owner[b[joined]]), directed=False)
-        total += len(np.unique(group[own]))
-    return total
+    # Every free node learns its nearest own node. Where two such territories meet, the steps to
+    # both sides give the shortest path between their owners.
+    steps, _, owner = dijkstra(
+        graph(a, b), False, own, return_predecessors=True, limit=reach, min_only=True
+    )
+    joined = steps[a] + steps[b] < reach
+    _, group = connected_components(graph(owner[a[joined]], owner[b[joined]]), directed=False)
+    return len(np.unique(group[own]))

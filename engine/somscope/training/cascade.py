@@ -19,7 +19,8 @@ def train(job: Job, nodes: Floats, levels: list[Lattice]) -> Iterator[Epoch]:
     sigmas = widths(job.settings, job.settings.epochs or 1)
     numbers, total = count(1), len(levels) * len(sigmas)
     whole = sum(lattice.size <= COARSE_NODES for lattice in levels) - 1  # the last coarse level
-    searched, winners = None, None
+    searched: Shard | None = None  # whose rows `winners` belong to
+    winners = None
     for level, lattice in enumerate(levels):
         children = None
         if level:

@@ -6,7 +6,7 @@ import numpy as np
 
 from somscope.arrays import Floats, Ints
 from somscope.compute.cpu.distance import CODES, mismatch, to_distance
-from somscope.compute.cpu.jit import inline, tight
+from somscope.compute.cpu.jit import inline, kernel
 from somscope.lattice import Lattice
 from somscope.training.epoch import Epoch, Job
 from somscope.training.schedule import rates
@@ -59,8 +59,8 @@ def quartering_search(sample: Floats, nodes: Floats, side: int, metric: int) -> 
     return (-1 if np.isnan(to_distance(best, sample, metric)) else row * side + col), taken
 
 
-@tight
-def _learn(samples: Floats, nodes: Floats, side: int, metric: int, rate: float) -> None:
+@kernel
+def _learn(samples: Floats, nodes: Floats, side: int, metric: int, rate: np.floating) -> None:
     for i in range(len(samples)):
         sample = samples[i]
         winner, _ = quartering_search(sample, nodes, side, metric)
@@ -70,7 +70,7 @@ def _learn(samples: Floats, nodes: Floats, side: int, metric: int, rate: float) 
                 node[j] += rate * (sample[j] - node[j]) if sample[j] == sample[j] else np.float32(0)
 
 
-@tight
+@kernel
 def _find(samples: Floats, nodes: Floats, side: int, metric: int, winner: Ints) -> None:
     for i in range(len(samples)):
         winner[i], _ = quartering_search(samples[i], nodes, side, metric)

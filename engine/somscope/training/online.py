@@ -6,7 +6,7 @@ import numpy as np
 
 from somscope.arrays import Floats
 from somscope.compute.cpu.distance import CODES, EUCLIDEAN, mismatch, to_distance
-from somscope.compute.cpu.jit import inline, tight
+from somscope.compute.cpu.jit import inline, kernel
 from somscope.lattice import Lattice
 from somscope.training.epoch import Epoch, Job
 from somscope.training.neighborhood import pull
@@ -52,7 +52,7 @@ def _winner(sample: Floats, planes: Floats, metric: int, values: Floats) -> int:
     return winner if to_distance(best, sample, metric) < np.inf else -1
 
 
-@tight
+@kernel
 def _learn(
     samples: Floats,
     planes: Floats,

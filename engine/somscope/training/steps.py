@@ -20,7 +20,7 @@ def steps_per_epoch(job: Job, levels: int) -> list[int]:
         return [job.shard.shape[0]] * (settings.epochs or 1) * levels
     epochs = levels * min(DEFAULTS[settings.algorithm]["epochs"], -(-settings.steps // levels))
     ends = [settings.steps * epoch // epochs for epoch in range(epochs + 1)]
-    return np.diff(ends).tolist()  # type: ignore[no-any-return]
+    return np.diff(ends).tolist()
 
 
 class RowStream:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from somscope.arrays import Floats, Ints
-from somscope.compute.cpu.jit import inline, tight
+from somscope.compute.cpu.jit import inline, kernel
 from somscope.compute.cpu.lanes import (
     LANES,
     Lanes,
@@ -142,7 +142,7 @@ def _walk(packet: Packet, tree: Tree, two: bool, margin: float, mode: int) -> tu
     return found, measured
 
 
-@tight
+@kernel
 def collect(packet: Packet, tree: Tree, two: bool, margin: float, mode: int) -> tuple[int, int]:
     """Fill the packet's `groups`, `bounds` and LIMIT. Returns the groups found and nodes measured.
 

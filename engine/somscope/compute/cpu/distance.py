@@ -5,7 +5,7 @@ from typing import get_args
 import numpy as np
 
 from somscope.arrays import Floats, Ints
-from somscope.compute.cpu.jit import inline, tight
+from somscope.compute.cpu.jit import inline, kernel
 from somscope.settings import Metric
 
 CODES = {name: code for code, name in enumerate(get_args(Metric))}
@@ -33,7 +33,7 @@ def mismatch(sample: Floats, node: Floats, metric: int) -> float:
     return total  # type: ignore[return-value]
 
 
-@tight
+@kernel
 def _angle(sample: Floats, node: Floats, centered: bool) -> float:
     """1 − cosine. NaN for a row with no direction; a node with none is at right angles to all."""
     # Measuring from one present cell keeps the centered sums from cancelling.
@@ -66,10 +66,10 @@ def to_distance(value: float, sample: Floats, metric: int) -> float:
     for j in range(len(sample)):
         present += sample[j] == sample[j]
     value = value * len(sample) / present
-    return np.sqrt(value) if metric == EUCLIDEAN else value  # type: ignore[no-any-return]
+    return np.sqrt(value) if metric == EUCLIDEAN else value
 
 
-@tight
+@kernel
 def neighbor_distances(nodes: Floats, neighbors: Ints, metric: int, out: Floats) -> None:
     """The distance from each node to each of its neighbors. Where there is none, `out` stays."""
     for node in range(len(nodes)):

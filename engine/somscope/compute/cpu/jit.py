@@ -20,6 +20,9 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
     "no_cfunc_wrapper": True,
+    # Kernels allocate nothing. Without Numba's runtime, each view of an array is then free of an
+    # atomic reference count that all threads would contend for.
+    "_nrt": False,
 }
 
 
@@ -28,14 +31,9 @@ def kernel(function: Function) -> Function:
     return cast(Function, njit(**_OPTIONS)(function))
 
 
-def tight(function: Function) -> Function:
-    """A kernel that allocates nothing, so its array views need no atomic reference counts."""
-    return cast(Function, njit(**_OPTIONS, _nrt=False)(function))
-
-
 def inline(function: Function) -> Function:
-    """A tight kernel that is folded into its callers, so that constant flags cost nothing."""
-    return cast(Function, njit(**_OPTIONS, _nrt=False, forceinline=True)(function))
+    """A kernel that is folded into its callers, so that constant flags cost nothing."""
+    return cast(Function, njit(**_OPTIONS, forceinline=True)(function))
 
 
 def as_input(rows: Floats, dtype: DTypeLike) -> Floats:

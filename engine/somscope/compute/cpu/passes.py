@@ -2,10 +2,10 @@
 
 from somscope.arrays import Floats, Ints
 from somscope.compute.cpu.distance import mismatch
-from somscope.compute.cpu.jit import inline, tight
+from somscope.compute.cpu.jit import inline, kernel
 
 
-@tight
+@kernel
 def widen(samples: Floats, low: Floats, high: Floats) -> bool:
     """Widen each feature's range to hold the rows, and say whether any cell is missing."""
     missing = False
@@ -17,7 +17,7 @@ def widen(samples: Floats, low: Floats, high: Floats) -> bool:
     return missing
 
 
-@tight
+@kernel
 def climb(
     samples: Floats, nodes: Floats, neighbors: Ints, metric: int, tried: Ints, winner: Ints
 ) -> None:
@@ -53,7 +53,7 @@ def _add(sample: Floats, share: float, total: Floats, count: Floats) -> None:
             count[j] += share if present else 0.0
 
 
-@tight
+@kernel
 def add_up(
     samples: Floats, weight: Floats, winner: Ints, before: Ints, sums: Floats, counts: Floats
 ) -> None:

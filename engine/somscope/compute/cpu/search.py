@@ -21,7 +21,7 @@ from somscope.compute.cpu.candidates import (
     new_packet,
 )
 from somscope.compute.cpu.distance import mismatch, to_distance
-from somscope.compute.cpu.jit import inline, tight
+from somscope.compute.cpu.jit import inline, kernel
 from somscope.compute.cpu.lanes import (
     LANES,
     add_size,
@@ -132,7 +132,7 @@ def _node(packet: Packet, tree: Tree, candidate: int) -> int:
     return tree.node[packet.groups[candidate // GROUP] + candidate % GROUP]  # type: ignore[no-any-return]
 
 
-@tight
+@kernel
 def _search(
     samples: Floats,
     points: Floats,

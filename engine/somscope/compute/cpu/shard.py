@@ -71,8 +71,8 @@ class CpuShard:
             self._climb(nodes, previous.climb, winner, checkpoint)
         else:
             self._search(nodes, bool(previous), winners_only(winner, nodes), checkpoint)
-        same_nodes = previous and previous.children is None
-        totals = self._add_up(winner, len(nodes), previous.winners if same_nodes else None)  # type: ignore[union-attr]
+        last = previous.winners if previous and previous.children is None else None
+        totals = self._add_up(winner, len(nodes), last)
         return totals, _Winners(winner, totals)
 
     def _cast(self, nodes: Floats) -> Floats:
@@ -98,7 +98,7 @@ class CpuShard:
             points = kept[rows.start] if rows.start in kept else sketcher.of_samples(samples)
             if keep:
                 kept[rows.start] = points
-            part = Nearest(*(array[rows] for array in out))
+            part = Nearest(out.winner[rows], out.distance[rows], out.second[rows])
             hints = part.winner if hinted else None
             search(samples, points, hints, nodes, index, sketcher.rules, part)
 

@@ -16,7 +16,7 @@ import numpy as np
 from somscope.arrays import Floats
 from somscope.compute.cpu import candidates, threads
 from somscope.compute.cpu.distance import CODES
-from somscope.compute.cpu.jit import tight
+from somscope.compute.cpu.jit import kernel
 from somscope.compute.cpu.search import Rules
 from somscope.compute.principal import principal_axes
 from somscope.compute.shard import ANGULAR
@@ -76,7 +76,7 @@ class Sketcher:
         return points
 
     def _sketch(self, rows: Floats, dtype: type, rounding: float) -> Floats:
-        axes = None if self.axes is None else self.axes.astype(dtype)
+        axes: Floats | None = None if self.axes is None else self.axes.astype(dtype)
         kept = rows.shape[1] if axes is None else axes.shape[1]
         points = np.zeros((len(rows), kept + self.rules.partial), np.float32)
         for block in threads.slices(len(rows), max(_BLOCK // rows.shape[1], 192)):
@@ -96,14 +96,14 @@ class Sketcher:
         return out
 
 
-@tight
-def _center(rows: Floats, center: Floats, scale: float, out: Floats) -> None:
+@kernel
+def _center(rows: Floats, center: Floats, scale: np.floating, out: Floats) -> None:
     for i in range(len(rows)):
         for j in range(len(center)):
             out[i, j] = (rows[i, j] - center[j]) * scale
 
 
-@tight
+@kernel
 def _to_unit_length(rows: Floats, centered: bool, out: Floats) -> None:
     for i in range(len(rows)):
         row, mean, squares = rows[i], 0.0, 0.0

@@ -15,7 +15,6 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_cores = cache(cpu_count)
 _controller = cache(ThreadpoolController)
 _blas_lock = threading.Lock()
 _blas_limit = ExitStack()
@@ -25,7 +24,12 @@ _alone = ContextVar("alone", default=False)
 
 def count() -> int:
     """The threads in use: `SOMSCOPE_THREADS`, or else every core that the process may use."""
-    return int(os.environ.get("SOMSCOPE_THREADS", 0)) or int(_cores())
+    return int(os.environ.get("SOMSCOPE_THREADS", 0)) or _cores()
+
+
+@cache
+def _cores() -> int:
+    return int(cpu_count())  # It heeds a container's quota, which `os.cpu_count` does not.
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from somscope.arrays import Floats, Ints
-from somscope.compute.cpu.jit import tight
+from somscope.compute.cpu.jit import kernel
 
 GROUP = 4  # nodes measured at once: 4 × 16 running sums fill half of AVX2's registers
 _LEAF = 16  # most nodes in a leaf
@@ -47,7 +47,7 @@ def build(points: Floats, split: bool = True) -> Tree:
     return tree
 
 
-@tight
+@kernel
 def _split(points: Floats, tree: Tree) -> None:
     node, span, low, high, axis = tree.node, tree.span, tree.low, tree.high, tree.axis
     for cell in range(1, len(span)):
@@ -70,7 +70,7 @@ def _split(points: Floats, tree: Tree) -> None:
             span[2 * cell + 1, 0], span[2 * cell + 1, 1] = middle, stop
 
 
-@tight
+@kernel
 def _partition(key: Floats, node: Ints, first: int, middle: int, last: int) -> None:
     """Hoare's selection: no key before `middle` is larger than a key from there on."""
     while first < last:
@@ -89,7 +89,7 @@ def _partition(key: Floats, node: Ints, first: int, middle: int, last: int) -> N
             last = right
 
 
-@tight
+@kernel
 def _find_leaves(points: Floats, tree: Tree, leaf: Ints) -> None:
     leaves = len(tree.span) // 2
     while leaf[0] < leaves:  # A level at a time, so that the rows' descents overlap in the CPU.
@@ -106,7 +106,7 @@ def queue(points: Floats, tree: Tree, hints: Ints | None) -> Ints:
     that they fall in.
     """
     if hints is None:
-        key = np.ones(len(points), np.int32)
+        key: Ints = np.ones(len(points), np.int32)
         _find_leaves(points, tree, key)
     else:
         place = np.empty_like(tree.node)

@@ -34,7 +34,7 @@ class ArrayShard:
         return self._survey
 
     def take(self, rows: Ints) -> Floats:
-        return _to_host(self._source[rows]).astype(self._dtype, copy=False)
+        return np.asarray(_to_host(self._source[rows]), self._dtype)
 
     def nearest(self, nodes: Floats, second: bool = False) -> Nearest:
         dtype, xp = np.result_type(nodes, self._dtype), self._xp
