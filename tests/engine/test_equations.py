@@ -1,5 +1,7 @@
 """The fast code equals the papers' equations."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -120,7 +122,7 @@ def test_cascade_searches_coarse_levels_and_climbs_on_fine_ones():
     epochs = list(som.fit_iter(samples))
     assert [epoch.lattice.rows for epoch in epochs[::2]] == [2, 3, 5, 9, 17, 33]
     winner = None
-    for before, epoch in zip(epochs, epochs[1:], strict=False):
+    for before, epoch in pairwise(epochs):
         side, grew = epoch.lattice.rows, epoch.level > before.level
         nodes = (plain.subdivide(before.weights) if grew else before.weights).reshape(side**2, -1)
         straight = plain.lattice_distances(side, side)

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -32,7 +34,7 @@ def test_levels_grow_from_two_a_side_and_interpolate_within_their_parents(lattic
     levels = lattice.levels()
     assert levels[-1] == lattice
     assert max(levels[0].rows, levels[0].cols) <= 2
-    for coarse, fine in zip(levels, levels[1:], strict=False):
+    for coarse, fine in pairwise(levels):
         assert not (fine.hexagonal and fine.toroidal and coarse.rows % 2)
         np.testing.assert_allclose(coarse.subdivide(np.ones((coarse.size, 1)), fine), 1)
         # A node's child is made mostly of that node.
