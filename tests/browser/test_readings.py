@@ -61,7 +61,8 @@ def test_each_reading_shows_the_nodes_own_value(user, server, run):
 def test_a_small_tables_rows_are_points(user, server, run):
     rows = pl.read_csv(io.BytesIO(server.download(run, "rows")))
     user.read("U-matrix", "Distance to neighbors")
-    place = user.places(run)[rows["som_row"][0] * 9 + rows["som_col"][0]]
+    nodes = rows["som_row"] * 9 + rows["som_col"]
+    place = user.places(run)[nodes.filter(nodes.is_unique())[0]]
     assert user.color_at(place) == [255] * 4
     user.button("Show rows as points").click()
     assert user.color_at(place) != [255] * 4

@@ -5,8 +5,8 @@ import * as api from "../api/answers";
 import type { Schema } from "../api/client";
 import { bounds } from "../map/grid";
 import { Legend, RampEnds } from "../map/Legend";
-import { blank, paintScene, type Scene } from "../map/scene";
-import { clamp, fit } from "../map/viewport";
+import { paintScene, picture, type Scene } from "../map/scene";
+import { clamp } from "../map/viewport";
 import { count, dateTime, number, percent, plural } from "../ui/format";
 import { Notices } from "../ui/states";
 import type { Explorer } from "../views/run/explorer";
@@ -25,9 +25,10 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; fo
 function Picture({ scene, width }: { scene: Scene; width: number }) {
   const box = bounds(scene.grid);
   const height = Math.round(width * clamp(box.height / box.width, 0.1, 0.8));
-  const canvas = document.createElement("canvas");
-  paintScene(blank(canvas, width, height, 2), scene, fit(scene.grid, width, height));
-  return <img src={canvas.toDataURL()} alt={`Map: ${scene.layer.title}`} />;
+  const image = picture(scene.grid, width, height, (context, view) =>
+    paintScene(context, scene, view),
+  );
+  return <img src={image} alt={`Map: ${scene.layer.title}`} />;
 }
 
 const Figure = ({

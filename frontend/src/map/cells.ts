@@ -1,6 +1,6 @@
 /** Paints the cells: as smooth shapes while they are few, and else pixel by pixel. */
 
-import { css } from "./colors";
+import { blend, css } from "./colors";
 import { center, corners, type Grid, nodeAt, nodeCount, type Point, parentOf } from "./grid";
 import { toPixel, type Viewport } from "./viewport";
 
@@ -71,24 +71,20 @@ export function paintCells(context: Context, cells: Cells): void {
   });
 }
 
-/** A subdivision at `progress` from 0 to 1: each node leaves its parent, which shrinks away. */
+/** A subdivision at `progress` from 0 to 1: each node starts as its parent, and slides out of it. */
 export function paintGrowth(context: Context, old: Cells, cells: Cells, progress: number): void {
   const { grid, view } = cells;
   const eased = progress * progress * (3 - 2 * progress);
   const mix = (from: number, to: number) => from + (to - from) * eased;
-  const many = nodeCount(grid) > 2 * MOST_SHAPES;
-  if (many) paintCells(context, cells);
-  const homes = Array.from(old.colors, (_, node) => toPixel(old.view, center(old.grid, node)));
-  if (homes.length <= 2 * MOST_SHAPES) {
-    const size = mix(old.view.scale, 0);
-    old.colors.forEach((color, node) => {
-      fillCell(context, old.grid, homes[node], size, color);
-    });
+  const parents = cells.colors.map((_, node) => parentOf(grid, node, old.grid));
+  const colors = cells.colors.map((color, node) => blend(old.colors[parents[node]], color, eased));
+  if (nodeCount(grid) > MOST_SHAPES) {
+    paintCells(context, { grid, view, colors });
+    return;
   }
-  if (many) return;
-  cells.colors.forEach((color, node) => {
-    const [x0, y0] = homes[parentOf(grid, node, old.grid)];
+  colors.forEach((color, node) => {
+    const [x0, y0] = toPixel(old.view, center(old.grid, parents[node]));
     const [x1, y1] = toPixel(view, center(grid, node));
-    fillCell(context, grid, [mix(x0, x1), mix(y0, y1)], view.scale * eased ** 0.7, color);
+    fillCell(context, grid, [mix(x0, x1), mix(y0, y1)], mix(old.view.scale, view.scale), color);
   });
 }

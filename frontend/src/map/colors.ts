@@ -28,6 +28,14 @@ export const css = (color: number): string =>
 export const fade = (color: number, opacity: number): number =>
   ((Math.round((color >>> 24) * opacity) << 24) | (color & 0xffffff)) >>> 0;
 
+export function blend(from: number, to: number, share: number): number {
+  let mixed = 0;
+  for (let shift = 0; shift < 32; shift += 8) {
+    mixed |= (((from >>> shift) & 255) * (1 - share) + ((to >>> shift) & 255) * share) << shift;
+  }
+  return mixed >>> 0;
+}
+
 const ramp = (color: (at: number) => string) =>
   Uint32Array.from({ length: 256 }, (_, i) => pack(color(i / 255)));
 

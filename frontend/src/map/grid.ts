@@ -99,13 +99,13 @@ export function borders(grid: Grid, groups: ArrayLike<number>, outside?: number)
   for (let node = 0; node < groups.length; node++) {
     const [x, y] = center(grid, node);
     for (let side = 0; side < shape.length; side++) {
-      const [x0, y0] = shape[side];
-      const [x1, y1] = shape[(side + 1) % shape.length];
-      const other = nodeAt(grid, x + x0 + x1, y + y0 + y1);
+      const from = shape[side];
+      const to = shape[(side + 1) % shape.length];
+      const other = nodeAt(grid, x + from[0] + to[0], y + from[1] + to[1]);
       const beyond = other < 0 ? outside : groups[other];
       if (other > node || beyond === undefined || beyond === groups[node]) continue;
-      path.moveTo(x + x0, y + y0);
-      path.lineTo(x + x1, y + y1);
+      path.moveTo(x + from[0], y + from[1]);
+      path.lineTo(x + to[0], y + to[1]);
     }
   }
   return path;

@@ -5,7 +5,7 @@ import { fade } from "./colors";
 import { center, type Grid, type Point } from "./grid";
 import type { Layer } from "./layers";
 import { INK, PAPER, writer } from "./plates";
-import { toPixel, type Viewport } from "./viewport";
+import { fit, toPixel, type Viewport } from "./viewport";
 
 export interface Scene {
   grid: Grid;
@@ -38,6 +38,20 @@ export function blank(
   context.lineCap = "round";
   context.lineJoin = "round";
   return context;
+}
+
+const easel = document.createElement("canvas");
+easel.getContext("2d", { willReadFrequently: true });
+
+/** Paint on a whole grid at twice the given size, and return the PNG as a data URL. */
+export function picture(
+  grid: Grid,
+  width: number,
+  height: number,
+  paint: (context: Context, view: Viewport) => void,
+): string {
+  paint(blank(easel, width, height, 2), fit(grid, width, height));
+  return easel.toDataURL();
 }
 
 /** Stroke a path given in the grid's units. */
@@ -79,7 +93,8 @@ function spread(scene: Scene, view: Viewport) {
   return [...Map.groupBy(scene.points ?? [], (point) => point.node)].flatMap(([node, rows]) => {
     const [x, y] = center(scene.grid, node);
     return rows.map((row, i) => {
-      const [far, angle] = [0.38 * Math.sqrt(i / rows.length), i * GOLDEN_ANGLE];
+      const far = rows.length > 1 ? 0.34 * Math.sqrt((i + 0.4) / rows.length) : 0;
+      const angle = i * GOLDEN_ANGLE;
       return { ...row, at: toPixel(view, [x + far * Math.cos(angle), y + far * Math.sin(angle)]) };
     });
   });
@@ -95,7 +110,7 @@ export function paintScene(context: Context, scene: Scene, view: Viewport, ink =
   if (selection) outline(context, view, selection.outline, 2.25);
 
   const rows = spread(scene, view);
-  const radius = Math.min(5, Math.max(2, view.scale / 13));
+  const radius = Math.min(4, Math.max(2, view.scale / 13));
   for (const { at, color } of rows) disc(context, at, radius, color ?? PAPER, INK);
 
   const write = writer(context, view.width);

@@ -1,5 +1,10 @@
 const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
+const significant = Array.from(
+  { length: 9 },
+  (_, at) => new Intl.NumberFormat("en-US", { maximumSignificantDigits: at + 1 }),
+);
+
 export const count = (value: number): string => whole.format(value);
 
 export const plural = (value: number, noun: string): string =>
@@ -11,7 +16,7 @@ export function number(value: number | null | undefined, digits = 3): string {
   const size = Math.abs(value);
   if (size !== 0 && (size < 1e-4 || size >= 1e12)) return value.toExponential(digits - 1);
   if (size >= 10 ** (digits - 1)) return count(value);
-  return value.toLocaleString("en-US", { maximumSignificantDigits: digits });
+  return significant[digits - 1].format(value);
 }
 
 /** Values with as many digits as it takes to tell them apart. */

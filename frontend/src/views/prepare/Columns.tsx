@@ -1,6 +1,6 @@
 import type { Schema } from "../../api/client";
 import { modelSchema, type Option } from "../../api/library";
-import { attempt } from "../../state/activity";
+import { attempt, failure } from "../../state/activity";
 import { useAnswer } from "../../state/answer";
 import { indexIn, route, setView } from "../../state/route";
 import { Bars } from "../../ui/Bars";
@@ -100,6 +100,8 @@ function Line({ column, rows, schema, choose }: LineProps) {
       <td>
         {role === "feature" && (
           <input
+            // A refused weight gives way to the one that holds.
+            key={failure.value}
             type="number"
             step="any"
             aria-label={`Weight of ${name}`}

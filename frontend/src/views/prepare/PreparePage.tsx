@@ -45,11 +45,16 @@ function Preview({ dataset }: { dataset: Dataset }) {
 
 function Prepare({ first }: { first: Dataset }) {
   const [dataset, setDataset] = useState(first);
-  // Edits go one after another, and training waits for the last.
-  const edits = useRef<Promise<unknown>>(Promise.resolve());
+  // Edits go one after another. Training waits for those under way, and is off if the last fails.
+  const pending = useRef<Promise<unknown> | null>(null);
   function send(edit: Schema["DatasetEdit"]): Promise<unknown> {
-    const sent = edits.current.then(() => api.editDataset(dataset.id, edit)).then(setDataset);
-    edits.current = Promise.allSettled([sent]);
+    const sent: Promise<unknown> = Promise.allSettled([pending.current])
+      .then(() => api.editDataset(dataset.id, edit))
+      .then(setDataset)
+      .finally(() => {
+        if (pending.current === sent) pending.current = null;
+      });
+    pending.current = sent;
     return sent;
   }
   const reread = useAction(send);
@@ -97,7 +102,7 @@ function Prepare({ first }: { first: Dataset }) {
           </section>
           <Columns dataset={dataset} edit={send} />
         </div>
-        <SettingsCard dataset={dataset} edited={() => edits.current} />
+        <SettingsCard dataset={dataset} edited={async () => pending.current} />
       </div>
     </div>
   );

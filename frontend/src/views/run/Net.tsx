@@ -12,7 +12,7 @@ const MOST_LINES = 25;
 const PAD = 10;
 
 /** Evenly spaced indices, with the first and the last. More lines would hide the rows. */
-function thinned(count: number): number[] {
+function spaced(count: number): number[] {
   const length = Math.min(count, MOST_LINES);
   return Array.from({ length }, (_, i) => Math.round((i * (count - 1)) / Math.max(1, length - 1)));
 }
@@ -31,7 +31,7 @@ function traceNet(
   place: (xy: Values, i: number) => [number, number],
 ) {
   const nodes = unpack(frame.projection);
-  const [rows, cols] = [thinned(frame.rows), thinned(frame.cols)];
+  const [rows, cols] = [spaced(frame.rows), spaced(frame.cols)];
   const lines = [
     ...rows.map((row) => cols.map((col) => row * frame.cols + col)),
     ...cols.map((col) => rows.map((row) => row * frame.cols + col)),

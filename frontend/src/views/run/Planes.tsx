@@ -1,14 +1,14 @@
 /** Every feature as a small map. Only the lines in sight are fetched and drawn. */
 
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import * as api from "../../api/answers";
 import type { Values } from "../../api/arrays";
 import { SavePicture } from "../../export/save";
 import { paintPixels } from "../../map/cells";
 import { bounds } from "../../map/grid";
 import { RampEnds } from "../../map/Legend";
-import { blank, outline } from "../../map/scene";
-import { clamp, fit } from "../../map/viewport";
+import { outline, picture } from "../../map/scene";
+import { clamp } from "../../map/viewport";
 import { useAnswer } from "../../state/answer";
 import { route } from "../../state/route";
 import { matches, Search } from "../../ui/Search";
@@ -28,24 +28,28 @@ interface Tile {
   explorer: Explorer;
   width: number;
   height: number;
+  /** A picture of the selection's outline, which all planes share. */
+  overlay?: string;
 }
 
+/** Planes are images, since dozens of canvases would each be a layer and slow scrolling. */
 function Plane({
-  explorer: { grid, selection },
+  explorer: { grid },
   width,
   height,
+  overlay,
   feature,
   values,
 }: Tile & { feature: string; values: Values }) {
   const { view } = route.value;
-  const canvas = useRef<HTMLCanvasElement>(null);
   const layer = useMemo(() => featureLayer(feature, values), [values]);
-  useLayoutEffect(() => {
-    const context = blank(canvas.current as HTMLCanvasElement, width, height, 2);
-    const placed = fit(grid, width, height);
-    paintPixels(context, { grid, colors: layer.colors, view: placed });
-    if (selection) outline(context, placed, selection.outline, 1);
-  }, [layer, selection, width, height]);
+  const image = useMemo(
+    () =>
+      picture(grid, width, height, (context, placed) =>
+        paintPixels(context, { grid, colors: layer.colors, view: placed }),
+      ),
+    [layer, width, height],
+  );
   return (
     <button
       type="button"
@@ -57,7 +61,8 @@ function Plane({
       <b class="clip" dir="auto">
         {feature}
       </b>
-      <canvas ref={canvas} style={{ height: px(height) }} />
+      <img src={image} alt="" width={width} height={height} />
+      {overlay && <img src={overlay} alt="" width={width} height={height} />}
       <RampEnds layer={layer} />
     </button>
   );
@@ -65,6 +70,12 @@ function Plane({
 
 function Line({ features, ...tile }: Tile & { features: string[] }) {
   const answer = useAnswer(() => api.planes(tile.explorer.run.id, features), []);
+  if (answer.loading)
+    return features.map((feature) => (
+      <b class="plane clip quiet" dir="auto">
+        {feature}
+      </b>
+    ));
   return (
     <Loaded answer={answer} waiting="">
       {(planes) =>
@@ -75,7 +86,7 @@ function Line({ features, ...tile }: Tile & { features: string[] }) {
 }
 
 export function Planes({ explorer }: { explorer: Explorer }) {
-  const { summary, grid } = explorer;
+  const { summary, grid, selection } = explorer;
   const search = route.value.view.find;
   const { ref, width } = useSize<HTMLDivElement>();
   const [first, setFirst] = useState(0);
@@ -88,6 +99,14 @@ export function Planes({ explorer }: { explorer: Explorer }) {
   const box = bounds(grid);
   const tileWidth = Math.floor(width / across) - PADDING;
   const tileHeight = Math.round(tileWidth * clamp(box.height / box.width, 0.2, 1.1));
+  const overlay = useMemo(
+    () =>
+      selection &&
+      picture(grid, tileWidth, tileHeight, (context, placed) =>
+        outline(context, placed, selection.outline, 1),
+      ),
+    [selection, tileWidth, tileHeight],
+  );
   const step = tileHeight + TEXT_HEIGHT;
   const lines = Math.ceil(features.length / across);
   const near = Array.from({ length: Math.ceil(LINES_SHOWN) + 3 }, (_, i) => first - 1 + i);
@@ -119,7 +138,13 @@ export function Planes({ explorer }: { explorer: Explorer }) {
                 class="planes"
                 style={{ top: px(line * step), "--across": across }}
               >
-                <Line explorer={explorer} features={names} width={tileWidth} height={tileHeight} />
+                <Line
+                  explorer={explorer}
+                  features={names}
+                  width={tileWidth}
+                  height={tileHeight}
+                  overlay={overlay}
+                />
               </div>
             );
           })}

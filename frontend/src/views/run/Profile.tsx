@@ -77,7 +77,7 @@ export function ClusterFacts({
         {common && (
           <>
             {" "}
-            · {percent(common.share)} <bdi>{common.value}</bdi>
+            · {percent(common.share)} are “<bdi>{common.value}</bdi>”
           </>
         )}
       </p>

@@ -21,7 +21,8 @@ export const sizeOf = (map: { rows?: unknown; cols?: unknown }): string =>
 export function describeRun(run: Run): string {
   const settings = run.resolved_settings;
   if (!settings) return run.status;
-  return `${settings.algorithm} · ${sizeOf(settings)} ${settings.topology === "hexagonal" ? "hexagons" : "squares"}`;
+  const shapes = settings.topology === "hexagonal" ? "hexagons" : "squares";
+  return `${settings.algorithm} · ${sizeOf(settings)} ${shapes}${settings.toroidal ? ", edges joined" : ""}`;
 }
 
 export function describeTraining({ device, seconds, status }: Run): string {

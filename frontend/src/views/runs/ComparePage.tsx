@@ -10,7 +10,7 @@ import { useAnswer } from "../../state/answer";
 import { usePlayer } from "../../state/player";
 import { link, route, setView } from "../../state/route";
 import { number } from "../../ui/format";
-import { Loaded, Waiting } from "../../ui/states";
+import { Empty, Loaded, Waiting } from "../../ui/states";
 import { Tabs } from "../../ui/Tabs";
 import { useTitle } from "../../ui/title";
 import { Curves, progressOf, RUN_COLORS } from "../run/Curves";
@@ -56,6 +56,13 @@ function Compare({ firsts }: { firsts: Schema["Run"][] }) {
   const shown = runs.flatMap(
     ({ frames }) => frames.findLast((frame) => progressOf(frame) <= progress) ?? [],
   );
+  if (sides.some(({ stream }) => stream.complete && !stream.frames.length)) {
+    return (
+      <Empty>
+        One of these runs has no frames to play. <a href={link("history")}>Choose others</a>
+      </Empty>
+    );
+  }
   if (shown.length < 2) return <Waiting>Waiting for both runs to finish an epoch…</Waiting>;
   const features = shown[0].features.filter((name) => shown[1].features.includes(name));
   const offered = LIVE.filter((reading) => reading !== "feature" || features.length);
