@@ -43,7 +43,7 @@ def measure(rows: int, features: int, side: int) -> Iterator[tuple[str, float]]:
     preparation = Preparation.fit(table)
     samples = preparation.apply(table)
     som = SOM(rows=side, cols=side)
-    fitting, epochs = timed(lambda: list(som.fit_iter(samples)))
+    fitting, epochs = timed(lambda: list(som.fit_iter(samples, labels=False)))
     yield "training, for comparison", fitting
 
     invert = partial(in_units, preparation)

@@ -56,6 +56,22 @@ def test_groups_that_touch_are_found_and_said_to_overlap():
     assert agreement(trained, labels) > 0.75
 
 
+def test_a_deep_valley_wins_over_a_better_silhouette_with_none():
+    values, labels = datasets.make_blobs(1600, centers=[[0, 0], [3.8, 0]], random_state=3)
+    trained = train(values)
+    assert (trained.k, trained.clusters().structure) == (2, "overlapping")
+    assert agreement(trained, labels) > 0.8
+
+
+def test_a_burst_and_spikes_do_not_hide_the_groups_that_touch():
+    centers = [*np.eye(4, 5) * 3.2, [0, 0, 0, 0, 12]]
+    values, labels = datasets.make_blobs([500] * 4 + [25], centers=centers, random_state=3)
+    values[:3, 0] = 30, -25, 40
+    trained = train(values)
+    assert trained.k == 5
+    assert agreement(trained, labels) > 0.75
+
+
 def test_under_cosine_groups_are_directions():
     rng = np.random.default_rng(3)
     labels = np.arange(300) % 3

@@ -3,6 +3,8 @@ import polars as pl
 import pytest
 
 import somscope
+from somscope.analysis.labels import LabelCounts
+from somscope.analysis.tally import Tally
 from somscope.errors import InputError
 from somscope.maps.explorer import Explorer
 
@@ -99,6 +101,15 @@ def test_a_selection_lists_and_downloads_only_its_rows(explorer, rows):
     assert explorer.assigned(nodes)["id"].to_list() == expected
 
 
+def test_cells_of_any_type_are_shown_as_text(trained, frame):
+    source = frame.with_columns(
+        day=pl.date(2020, 1, 2), wait=pl.duration(days=2), tags=[1, 2], blob=pl.lit(b"\xff")
+    )
+    page = trained.explore(source).rows(sort="tags", limit=1)
+    assert page.rows[0].cells[6] == "2020-01-02"
+    assert all(page.rows[0].cells)
+
+
 def test_search_puts_the_exact_id_first(trained, frame):
     ids = ["xAb", "ab.", "AB", *(f"row {number}" for number in range(297))]
     explorer = trained.explore(frame.with_columns(id=pl.Series(ids)))
@@ -120,8 +131,10 @@ def test_new_rows_show_which_clusters_grew(trained, frame):
     assert shares == {(149 / 299, 0), (100 / 299, 0.5), (50 / 299, 0.5)}
 
 
-def test_stored_places_reopen_to_the_same_answers(explorer, saved, tmp_path):
+def test_stored_places_reopen_to_the_same_answers(explorer, saved, tmp_path, monkeypatch):
     explorer.save(tmp_path / "places")
+    for summing in (Tally, LabelCounts):
+        monkeypatch.delattr(summing, "of_rows")
     again = Explorer.open(somscope.load(saved), explorer.placed.table, tmp_path / "places")
     assert again.clusters(5) == explorer.clusters(5)
     assert again.outliers() == explorer.outliers()

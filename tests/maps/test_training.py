@@ -69,6 +69,10 @@ def test_a_wide_frame_holds_the_features_that_fit(table_path, monkeypatch):
     )
 
 
+def test_no_features_give_empty_planes(trained):
+    assert trained.planes([]).weights.numpy().shape == (7, 11, 0)
+
+
 def test_weights_keep_the_digits_of_a_large_offset():
     values = 1.7e9 + RNG.normal(size=(100, 2))
     trained, seen = train_with_frames(pl.DataFrame(values))
@@ -114,6 +118,13 @@ def test_a_label_stays_out_of_the_map(table_path):
     trained = somscope.train(table_path, label="tilt", clusters=5)
     assert trained.feature_names == ["mass", "body length", "noise"]
     assert (trained.summary().label, trained.k) == ("tilt", 5)
+    assert "tilt" in trained.explore(table_path).overview().label_columns
+
+
+def test_a_map_stopped_too_early_for_its_clusters_is_kept(table_path):
+    epochs = []
+    trained = somscope.train(table_path, clusters=9, on_epoch=epochs.append, stop=lambda: epochs)
+    assert trained.k == trained.tree.most <= 4
 
 
 def test_the_default_label_is_the_one_that_fits_the_rows(frame):

@@ -45,11 +45,14 @@ def grid(nodes: Floats, lattice: Lattice, metric: Metric, hits: Ints, **figures:
     )
 
 
-def planes(weights: Floats, features: Sequence[str]) -> Planes:
-    """As many features of (rows, cols, features) weights as fit in one message."""
-    count = max(MOST_VALUES // weights[..., 0].size, 1)
-    values = Array.of(weights[..., :count], double=weights.dtype == float)
-    return Planes(features=list(features[:count]), weights=values)
+def planes(weights: Floats, features: Sequence[str], chosen: Sequence[int] | None = None) -> Planes:
+    """As many of the chosen features of (rows, cols, features) weights as fit in one message."""
+    rows, cols, _ = weights.shape
+    chosen = (range(len(features)) if chosen is None else chosen)[
+        : MOST_VALUES // (rows * cols) or 1
+    ]
+    values = Array.of(weights[..., list(chosen)], double=weights.dtype == float)
+    return Planes(features=[features[place] for place in chosen], weights=values)
 
 
 class Framer:

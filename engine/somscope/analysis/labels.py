@@ -1,7 +1,9 @@
 """A label column, counted node by node."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
-from scipy.sparse import csr_array
 
 from somscope.analysis.results import LabelCount, LabelMix
 from somscope.analysis.space import CHUNK, compact, draw, membership, present_mean, strongest
@@ -10,31 +12,38 @@ from somscope.arrays import Floats, Ints
 _MOST_VALUES = 8
 
 
+@dataclass(frozen=True)
 class LabelCounts:
-    def __init__(self, column: str, codes: Ints, values: list[str], winner: Ints, nodes: int):
-        """`codes` index `values`. A row whose code or winner is -1 is left out."""
-        self.column, self.values = column, values
+    column: str
+    values: list[str]
+    pairs: Ints  # (3, n): a node, an index into `values`, and the rows that have both
+    nodes: int
+
+    @classmethod
+    def of_rows(cls, column: str, codes: Ints, values: list[str], winner: Ints, nodes: int) -> Self:
+        """A row whose code or winner is -1 is left out."""
         known = (codes >= 0) & (winner >= 0)
-        self._counts = csr_array(
-            (np.ones(known.sum()), (winner[known], codes[known])), (nodes, max(len(values), 1))
+        keys, counts = np.unique(
+            winner[known] * np.int64(len(values)) + codes[known], return_counts=True
         )
+        return cls(column, values, np.array([*np.divmod(keys, max(len(values), 1)), counts]), nodes)
 
     def majority(self) -> tuple[Ints, Floats]:
         """Each node's most common value and its share, or -1 and NaN."""
-        counts, totals = self._counts.tocoo(), self._counts.sum(axis=1)
-        order = np.lexsort((-counts.data, counts.row))  # SciPy's own argmax loops in Python.
-        nodes, first = np.unique(counts.row[order], return_index=True)
-        majority, purity = np.full(len(totals), -1), np.full(len(totals), np.nan)
-        majority[nodes] = counts.col[order[first]]
-        purity[nodes] = counts.data[order[first]] / totals[nodes]
+        node, code, counts = self.pairs[:, np.argsort(-self.pairs[2], kind="stable")]
+        labeled, first = np.unique(node, return_index=True)
+        majority, purity = np.full(self.nodes, -1), np.full(self.nodes, np.nan)
+        majority[labeled] = code[first]
+        purity[labeled] = counts[first] / np.bincount(node, counts)[labeled]
         return majority, purity
 
     def mixes(self, groups: Ints, count: int) -> list[LabelMix]:
         """The most common values in each group of nodes."""
-        by_group = membership(groups, count) @ self._counts
-        return [self._mix(by_group[[group]].toarray()[0]) for group in range(count)]
+        node, code, counts = self.pairs
+        parts = (groups[node] == group for group in range(count))
+        return [self._mix(np.bincount(code[part], counts[part])) for part in parts]
 
-    def _mix(self, counts: Floats) -> LabelMix:
+    def _mix(self, counts: Ints) -> LabelMix:
         values = [
             LabelCount(
                 value=self.values[code], count=counts[code], share=counts[code] / counts.sum()

@@ -28,7 +28,9 @@ class Array(BaseModel):
     def of(cls, values: NDArray[Any], *, double: bool = False) -> Self:
         dtype: Any = "i4" if values.dtype.kind != "f" else "f8" if double else "f4"
         packed = np.ascontiguousarray(values, dtype=f"<{dtype}")
-        return cls(dtype=dtype, shape=list(values.shape), bdata=b64encode(packed.data).decode())
+        return cls(
+            dtype=dtype, shape=list(values.shape), bdata=b64encode(packed.tobytes()).decode()
+        )
 
     def numpy(self) -> NDArray[Any]:
         return np.frombuffer(b64decode(self.bdata), f"<{self.dtype}").reshape(self.shape)

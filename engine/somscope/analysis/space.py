@@ -59,7 +59,7 @@ def fill_gaps(samples: Floats, winner: Ints, nodes: Floats) -> Floats:
     return np.where(np.isnan(samples), nodes[winner], samples).astype(samples.dtype, copy=False)
 
 
-def strongest(values: Floats, most: int) -> Ints:
+def strongest(values: Floats | Ints, most: int) -> Ints:
     """The indices of the largest values, the largest first."""
     top = np.argpartition(-values, most)[:most] if most < len(values) else np.arange(len(values))
     return top[np.lexsort((top, -values[top]))]

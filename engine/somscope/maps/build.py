@@ -8,6 +8,7 @@ from somscope.analysis import quality
 from somscope.analysis.clusters.sample import Sample
 from somscope.analysis.clusters.suggest import Suggestion, suggest
 from somscope.analysis.clusters.tree import Tree, grow
+from somscope.analysis.labels import LabelCounts
 from somscope.analysis.outliers import Surroundings, scores
 from somscope.analysis.space import comparable, draw, fill_gaps
 from somscope.analysis.tally import Tally
@@ -15,6 +16,7 @@ from somscope.arrays import Floats, Ints
 from somscope.compute import nearest
 from somscope.compute.cpu.threads import serial_blas
 from somscope.errors import InputError
+from somscope.lattice import Lattice
 from somscope.maps.map import Map
 from somscope.maps.placed import PlacedTable, Placement, make_profiler
 from somscope.maps.record import Record
@@ -23,15 +25,7 @@ from somscope.som import SOM
 from somscope.tables import Preparation, Table
 
 _CLUSTERED = 4000
-_MOST_LABELS = 100  # Patches are counted value by value.
-
-
-def label_codes(table: Table, label: str | None) -> Ints | None:
-    """Each row's value of the label, if it has few enough values to count `label_clusters`."""
-    if label is None:
-        return None
-    codes, values = table.labels(label)
-    return codes if len(values) <= _MOST_LABELS else None
+MOST_LABELS = 100  # `label_clusters` is counted value by value.
 
 
 def build_map(
@@ -41,7 +35,7 @@ def build_map(
     lattice, settings = som.lattice_, som.settings_
     nodes = som.weights_.reshape(lattice.size, -1)
     winner, distance, _ = found = som.nearest(samples)
-    hits, codes = quality.hits(winner, lattice), label_codes(table, label)
+    hits = quality.hits(winner, lattice)
     if not hits.any():
         raise InputError(
             f"No row has a direction, which the {settings.metric} metric needs. "
@@ -68,7 +62,7 @@ def build_map(
         topographic_error=quality.topographic_error(found, lattice),
         explained_variance=tally.explained_variance(nodes),
         label=label,
-        label_clusters=None if codes is None else quality.label_clusters(winner, codes, lattice),
+        label_clusters=None if label is None else _label_clusters(training.label(label), lattice),
         parents=tree.parents,
         names=make_profiler(tally, hits, preparation).branch_names(tree),
         structure=suggestion.structure,
@@ -80,6 +74,13 @@ def build_map(
     trained = Map(record, som.weights_, hits, tree.leaves, training=training)
     trained.surroundings = surroundings
     return trained
+
+
+def _label_clusters(counts: LabelCounts, lattice: Lattice) -> int | None:
+    node, code, _ = counts.pairs
+    return (
+        quality.label_clusters(node, code, lattice) if len(counts.values) <= MOST_LABELS else None
+    )
 
 
 def _cluster(

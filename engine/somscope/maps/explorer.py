@@ -28,7 +28,7 @@ from somscope.errors import InputError
 from somscope.maps import exports, rows
 from somscope.maps.atomic import write_atomically
 from somscope.maps.placed import PlacedTable, Placement
-from somscope.tables import Table
+from somscope.tables import ColumnChoice, Table
 
 if TYPE_CHECKING:
     from somscope.maps.map import Map
@@ -45,17 +45,25 @@ class Explorer:
     placed: PlacedTable
 
     @classmethod
+    def of(cls, trained: "Map", table: Table, placement: Placement) -> Self:
+        """The map's label is a label in this table too, whatever role its values suggest."""
+        if (label := trained.record.label) is not None and label in table.names():
+            table = table.with_choices({label: ColumnChoice(role="label")})
+        return cls(trained, PlacedTable(table, trained.preparation, trained.lattice, placement))
+
+    @classmethod
     def open(cls, trained: "Map", table: Table, path: str | os.PathLike[str]) -> Self:
         """Join a map and a table through the places that `save` stored."""
         with np.load(path) as file:
-            placement = Placement(**file)
-        if len(placement.winner) != table.rows:
+            explorer = cls.of(trained, table, Placement._make(file[n] for n in Placement._fields))
+            explorer.placed.read(file)
+        if len(explorer.placed.placement.winner) != table.rows:
             raise InputError("The stored places are another table's. Assign this table again.")
-        return cls(trained, PlacedTable(table, trained.preparation, trained.lattice, placement))
+        return explorer
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with write_atomically(path) as file:
-            np.savez(file, **self.placed.placement._asdict())
+            self.placed.write(file)
 
     def overview(self) -> Overview:
         table, hits, lattice = self.placed.table, self.placed.hits, self.map.lattice

@@ -122,9 +122,8 @@ class Map:
 
     def planes(self, features: Sequence[str] | None = None) -> Planes:
         """The weights of these features, or of the first ones, as far as they fit in a message."""
-        if features is None:
-            return frames.planes(self.weights, self.feature_names)
-        return frames.planes(self.weights[..., self.find_features(features)], features)
+        chosen = None if features is None else self.find_features(features)
+        return frames.planes(self.weights, self.feature_names, chosen)
 
     def clusters(self, k: int | None = None, profiler: Profiler | None = None) -> Clustering:
         """The clusters with their profiles. A loaded map estimates these from weights and hits."""
@@ -192,8 +191,7 @@ class Map:
                 raise InputError("A saved map holds no rows. Give the table to look at.")
             return Explorer(self, self.training)
         table = source if isinstance(source, Table) else self.preparation.read(source)
-        placement = self.place(self.preparation.apply(table))
-        return Explorer(self, PlacedTable(table, self.preparation, self.lattice, placement))
+        return Explorer.of(self, table, self.place(self.preparation.apply(table)))
 
     def place(self, samples: Floats) -> Placement:
         """Where prepared rows land, and how odd they are."""

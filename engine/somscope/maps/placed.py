@@ -1,9 +1,10 @@
 """A table whose rows have their places on a map, and the sums by node that follow from them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
 import numpy as np
 
@@ -49,8 +50,9 @@ class PlacedTable:
     preparation: Preparation
     lattice: Lattice
     placement: Placement
-    tally: Tally | None = None  # computed when first needed, unless it is given
-    _labels: dict[str, LabelCounts] = field(default_factory=dict)
+    # These two are computed when first needed, unless they are given.
+    tally: Tally | None = None
+    labels: dict[str, LabelCounts] = field(default_factory=dict)
 
     @cached_property
     def hits(self) -> Ints:
@@ -73,8 +75,22 @@ class PlacedTable:
         return make_profiler(tally, self.hits, preparation, labels)
 
     def label(self, column: str) -> LabelCounts:
-        if column not in self._labels:
+        if column not in self.labels:
             codes, values = self.table.labels(column)
             winner, nodes = self.placement.winner, self.lattice.size
-            self._labels[column] = LabelCounts(column, codes, values, winner, nodes)
-        return self._labels[column]
+            self.labels[column] = LabelCounts.of_rows(column, codes, values, winner, nodes)
+        return self.labels[column]
+
+    def write(self, file: BinaryIO) -> None:
+        """Store the places with their sums, so that another process need not pass over the rows."""
+        labels = self.profiler.labels
+        arrays: dict[str, Any] = self.placement._asdict() | vars(self.profiler.tally)
+        arrays |= {f"pairs_{place}": label.pairs for place, label in enumerate(labels)}
+        np.savez(file, labels=json.dumps({one.column: one.values for one in labels}), **arrays)
+
+    def read(self, file: Mapping[str, Any]) -> None:
+        """Take up the sums that `write` stored."""
+        self.tally = Tally(*(file[part.name] for part in fields(Tally)))
+        for place, (column, values) in enumerate(json.loads(file["labels"].item()).items()):
+            pairs = file[f"pairs_{place}"]
+            self.labels[column] = LabelCounts(column, values, pairs, self.lattice.size)

@@ -13,7 +13,7 @@ from somscope.analysis.labels import agreement
 from somscope.analysis.results import Frame
 from somscope.arrays import Floats
 from somscope.errors import InputError
-from somscope.maps.build import build_map, label_codes
+from somscope.maps.build import MOST_LABELS, build_map
 from somscope.maps.map import Map
 from somscope.maps.units import in_units
 from somscope.settings import check
@@ -60,9 +60,10 @@ def train(
 
     framer = None
     if on_frame is not None:
-        codes, invert = label_codes(table, label), partial(in_units, preparation)
+        codes, values = (None, []) if label is None else table.labels(label)
+        codes, invert = None if len(values) > MOST_LABELS else codes, partial(in_units, preparation)
         framer = Framer(samples, codes, som.metric, preparation.feature_names, invert)
-    for epoch in som.fit_iter(samples, stop=stop):
+    for epoch in som.fit_iter(samples, stop=stop, labels=False):
         if on_epoch is not None:
             on_epoch(epoch)
         if on_frame and framer and epoch.number < epoch.total:
@@ -72,7 +73,8 @@ def train(
     if on_frame and framer:  # After a stop, this repeats an epoch with the finished figures.
         on_frame(framer.frame(epoch, trained.grid, final=True))
     if clusters is not None:
-        trained.choose_clusters(clusters)
+        stopped = epoch.number < epoch.total  # Its map may be too coarse, and must be kept.
+        trained.choose_clusters(min(clusters, trained.tree.most) if stopped else clusters)
     return trained
 
 

@@ -18,9 +18,7 @@ _CHANCE = 0.8  # Cuts through uniform noise reach this, since its groups have co
 _SHALLOW = 0.6  # Halving an arc gives about 0.75.
 _EMPTY = 0.15
 
-# Depths in standard errors.
-_CHOSEN = 0.8  # what each valley gains from the cut having been placed in it
-_REAL = 2.5  # Noise passes this in under 1% of tables.
+_CHOSEN = 0.8  # the standard errors of depth that a valley gains from the cut being placed in it
 
 
 @dataclass(frozen=True)
@@ -31,11 +29,11 @@ class Valleys:
     peaks: Floats
 
     @property
-    def real(self) -> bool:
-        """Whether the valleys together are deeper than those of noise."""
+    def evidence(self) -> float:
+        """How much deeper the valleys together are than those of noise, in standard errors."""
         # The square root gives counts of any size the same standard error.
         depths = 2 * (np.sqrt(_CHANCE * self.peaks) - np.sqrt(self.floors)) / _VARIANCE**0.5
-        return bool((depths - _CHOSEN).sum() > _REAL * len(depths) ** 0.5)
+        return float((depths - _CHOSEN).sum() / max(len(depths), 1) ** 0.5)
 
     @property
     def empty(self) -> bool:
@@ -64,8 +62,8 @@ class Separation:
         return float(np.mean(self._squares.argmin(axis=1) != self._groups))
 
     @property
-    def silhouette(self) -> float:
-        """The mean over groups, so that a small one counts in full, of their rows' silhouette.
+    def silhouettes(self) -> Floats:
+        """Each group's mean silhouette.
 
         Root mean square distances stand in for mean distances, as they follow from the centers.
         """
@@ -75,7 +73,7 @@ class Separation:
         own = np.sqrt(squares[self._own] * sizes / (sizes - 1).clip(1))
         other = np.sqrt(squares.min(axis=1, where=~self._own, initial=np.inf))
         values = (other - own) / np.maximum(own, other).clip(1e-12) * (sizes > 2)
-        return float(np.mean(np.bincount(self._groups, values) / self._sizes))
+        return np.bincount(self._groups, values) / self._sizes
 
     def valleys(self, homes: Ints) -> Valleys:
         """The density of rows between the nearest groups of each island, seen along their line."""
