@@ -33,6 +33,11 @@ class Config(BaseSettings):
     max_memory_mb: PositiveInt | None = None
     max_request_seconds: PositiveInt = 600
 
+    @property
+    def prefix(self) -> str:
+        """The public URL's path, such as /lab/som, or else nothing."""
+        return (self.public_url.path or "").rstrip("/") if self.public_url else ""
+
     @classmethod
     def of(cls, **options: Any) -> Self:
         """The options that are not None, over the environment, over the defaults."""

@@ -45,6 +45,7 @@ class Guard:
         digest = hmac.new(token.encode(), b"cookie", "sha256").hexdigest()
         self._cookie_name, self._cookie = f"somscope-{digest[:8]}", digest[8:]
         self._public = urlsplit(str(config.public_url or ""))
+        self._prefix = config.prefix
         self._exposed = not _is_loopback(config.host)
         self._names = {config.host.lower(), self._public.hostname}
         if self._exposed:
@@ -66,9 +67,8 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        prefix = self._public.path.rstrip("/")
-        if prefix and scope["path"].startswith(f"{prefix}/"):  # The proxy did not strip it.
-            scope = {**scope, "path": scope["path"].removeprefix(prefix)}
+        if scope["path"].startswith(f"{self._prefix}/"):  # A proxy need not strip it.
+            scope = {**scope, "path": scope["path"].removeprefix(self._prefix)}
         answer = self._intercept(HTTPConnection(scope)) or self._app
         await answer(scope, receive, send_with_headers)
 

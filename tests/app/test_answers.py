@@ -54,6 +54,7 @@ def test_the_map_alone_gives_a_profile(server, run, trained):
         ("clusters?k=0", None, "0 clusters"),
         ("label?column=nope", None, "nope"),
         ("planes", {"features": ["nope"]}, "nope"),
+        ("planes", {"features": []}, "features"),
         ("selection", {"nodes": [10**6]}, "nodes"),
         ("page", {"limit": 10**6}, "limit"),
     ],

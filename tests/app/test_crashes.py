@@ -1,9 +1,10 @@
+import socket
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from benchmarks.serving import Server, wait_for
+from benchmarks.serving import TOKEN, Server, wait_for
 from benchmarks.soak import is_gone, kill_server, soak, strays
 from somscope_app.jobs.scheduler import MAX_ATTEMPTS
 
@@ -11,6 +12,13 @@ from somscope_app.jobs.scheduler import MAX_ATTEMPTS
 def edit_record(folder, record, change):
     with closing(sqlite3.connect(folder / "somscope.db")) as database, database:
         database.execute(f"UPDATE records SET body = {change} WHERE id = ?", [record["id"]])
+
+
+def busy_worker(server):
+    def is_training(worker):
+        return any(file.path.endswith("/frames") for file in worker.open_files())
+
+    return next(filter(is_training, server.workers()))
 
 
 def test_a_few_kills_at_seeded_moments_lose_nothing(tmp_path):
@@ -24,9 +32,7 @@ def test_a_dead_worker_fails_only_its_run_and_is_replaced(server, dataset, long_
     runs = [server.start_run(dataset, **long_run) for _ in range(2)]
     for run in runs:
         server.wait(run, lambda now: now["epoch"])
-    workers = server.workers()
-    busy = [one for one in workers if any(f.path.endswith("/frames") for f in one.open_files())]
-    busy[0].kill()
+    busy_worker(server).kill()
 
     def now():
         return [server.call("GET", f"/runs/{run['id']}") for run in runs]
@@ -69,6 +75,15 @@ def test_what_a_restart_does_with_each_interrupted_run(tmp_path, table, long_run
         wait_for(lambda: not strays(folder), 10)
         running = server.wait(server.start_run(dataset, **long_run), lambda now: now["epoch"])
         workers = server.workers()
+        with socket.create_connection(("127.0.0.1", server.port)) as waiting:
+            waiting.sendall(
+                f"GET /api/runs/{running['id']}?wait=true HTTP/1.1\r\nHost: localhost\r\n"
+                f"Authorization: Bearer {TOKEN}\r\n\r\n".encode()
+            )
+            server.call("GET", "/health")
+            busy_worker(server).terminate()  # As systemd does, along with the server.
+            server.stop()
+            assert waiting.recv(100).startswith(b"HTTP/1.1 503")
 
     assert server.process.returncode == 0
     assert all(map(is_gone, workers))

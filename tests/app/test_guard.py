@@ -1,3 +1,4 @@
+import asyncio
 import re
 import socket
 import stat
@@ -5,6 +6,7 @@ from contextlib import suppress
 
 import httpx
 import pytest
+from fastapi import Response
 from fastapi.routing import iter_route_contexts
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -12,6 +14,7 @@ from websockets.sync.client import connect
 from benchmarks.serving import TOKEN, Server, wait_for
 from somscope_app.api.app import Api
 from somscope_app.config import Config
+from somscope_app.guard import Guard
 
 BEARER = {"authorization": f"Bearer {TOKEN}"}
 STRANGERS = {
@@ -48,6 +51,29 @@ def test_no_route_lets_a_stranger_in(server, dataset, run, stranger):
             else:
                 open_to_all = (method, path, status) == ("GET", "/api/health", 401)
                 assert client.request(method, path).status_code == (200 if open_to_all else status)
+
+
+@pytest.mark.parametrize(
+    ("listening", "host", "status"),
+    [
+        ("127.0.0.1", "[::1]:8000", 200),
+        ("127.0.0.1", "192.0.2.7:8000", 403),
+        ("127.0.0.1", "elsewhere.test@localhost", 403),
+        ("127.0.0.1", "[", 403),
+        ("0.0.0.0", "192.0.2.7:8000", 200),
+        ("0.0.0.0", "elsewhere.test:8000", 403),
+        ("box.test", "BOX.test", 200),
+    ],
+)
+def test_the_hosts_that_are_let_in_follow_from_where_the_server_listens(listening, host, status):
+    guard, sent = Guard(Response(), Config(host=listening), TOKEN), []
+
+    async def send(message):
+        sent.append(message)
+
+    scope = {"type": "http", "scheme": "http", "method": "GET", "path": "/api/health"}
+    asyncio.run(guard(scope | {"headers": [(b"host", host.encode())]}, None, send))
+    assert sent[0]["status"] == status
 
 
 def socket_status(server, path, headers):

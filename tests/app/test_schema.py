@@ -23,6 +23,21 @@ def ids(server, table):
     server.call("DELETE", f"/datasets/{dataset['id']}?with_runs=true")
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "body"),
+    [
+        ("POST", "/runs/{run_id}/page", r'{"search": "\ud800"}'),
+        ("PATCH", "/datasets/{dataset_id}", r'{"reading": {"missing": ["\ud800"]}}'),
+        ("PATCH", "/datasets/{dataset_id}", r'{"\ud800": 1}'),
+        ("PATCH", "/datasets/{dataset_id}", '{"columns": {"x0": {"weight": NaN}}}'),
+        ("POST", "/runs", "{"),
+    ],
+)
+def test_json_that_no_generator_makes_is_refused(server, ids, refused, method, path, body):
+    headers = {"content-type": "application/json"}
+    refused(server.api.request(method, path.format(**ids), content=body, headers=headers), 422)
+
+
 @schema.parametrize()
 @settings(
     max_examples=int(os.environ.get("FUZZ_EXAMPLES", 4)),

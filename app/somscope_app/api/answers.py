@@ -22,7 +22,7 @@ PageSize = Annotated[int, Field(ge=1, le=1000)]
 
 
 class FeatureQuery(Body):
-    features: list[str] | None = None
+    features: Annotated[list[str], Field(min_length=1)] | None = None
     """By default, all that fit in a million values."""
 
 

@@ -25,7 +25,7 @@ class Api(FastAPI):
             title="somscope",
             version=__version__,
             description=_DESCRIPTION,
-            servers=[{"url": "."}],
+            servers=[{"url": config.prefix}] if config.prefix else None,
             docs_url=None,
             redoc_url=None,
             redirect_slashes=False,

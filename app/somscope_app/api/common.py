@@ -1,5 +1,6 @@
 """What routes have in common: their dependencies, uploads and downloads."""
 
+import json
 import re
 from collections.abc import AsyncIterator
 from pathlib import Path, PureWindowsPath
@@ -8,7 +9,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Form, Query, UploadFile
 from fastapi.requests import HTTPConnection
 from fastapi.responses import FileResponse, Response
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
 from somscope.tables.options import ReadOptions
 from somscope_app.api.failures import invalid
@@ -32,6 +33,13 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_unicode(cls, body: Any) -> Any:
+        """JSON can spell half of a surrogate pair, which nothing can store or search for."""
+        json.dumps(body, ensure_ascii=False, default=str).encode()
+        return body
 
 
 async def _workspace(request: HTTPConnection) -> Workspace:

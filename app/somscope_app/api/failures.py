@@ -1,7 +1,9 @@
 """Every failure leaves as JSON, with one `detail` that names the cause and the remedy."""
 
+import asyncio
 import sqlite3
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -27,6 +29,7 @@ class Problem(BaseModel):
 
 def handle_failures(app: FastAPI, config: Config) -> None:
     app.add_middleware(BodyLimit, upload_mb=config.max_upload_mb)
+    app.add_middleware(QuietShutdown)
     # Only what falls through to Exception is also logged with its traceback.
     for kind in (Refusal, InputError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _respond)
@@ -60,14 +63,29 @@ async def _respond(request: Request, error: Exception) -> JSONResponse:
         # FastAPI calls any failure to receive a body, such as a full disk, a parse error.
         error = explain(error.__cause__ or error) or Refusal(error.status_code, detail)
     refusal = explain(error) or unexpected(error)
-    detail = refusal.detail.encode(errors="replace").decode()  # It may quote a lone surrogate.
-    return JSONResponse({"detail": detail}, refusal.status, headers)
+    return JSONResponse({"detail": refusal.detail}, refusal.status, headers)
 
 
 async def _respond_if_known(request: Request, error: Exception) -> JSONResponse:
     if explain(error) is None:
         raise error
     return await _respond(request, error)
+
+
+class QuietShutdown:
+    """Answers a request that a shutdown cuts short, which uvicorn would log as a crash."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._app(scope, receive, send)
+        except asyncio.CancelledError:
+            detail = "The server is shutting down. Try again once it is back."
+            if scope["type"] == "http":
+                with suppress(RuntimeError):  # Another response had begun.
+                    await JSONResponse({"detail": detail}, 503)(scope, receive, send)
 
 
 class BodyLimit:

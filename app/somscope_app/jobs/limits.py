@@ -14,7 +14,7 @@ from somscope_app.store.records import DatasetRecord
 # Peak memory as a multiple of a file's size; in bytes for each row, each cell of the prepared
 # table, each node and each weight.
 _READING = 4
-_ROW, _CELL, _NODE, _WEIGHT = 100, 8, 1500, 64
+_ROW, _CELL, _NODE, _WEIGHT = 100, 8, 600, 64
 
 
 def memory(config: Config) -> int:

@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import somscope
 from somscope import tables
@@ -12,6 +12,9 @@ from somscope_app.config import variable
 from somscope_app.jobs.frame_log import FrameWriter
 from somscope_app.jobs.worker import report
 from somscope_app.store.records import RunRecord
+
+if TYPE_CHECKING:
+    from somscope.training.epoch import Epoch
 
 STOP_FLAG = "stop"
 
@@ -33,9 +36,12 @@ def train(run: RunRecord, table: Path, draft: Path, max_frames: int) -> dict[str
     started = time.perf_counter()
     progress = {"epoch": 0, "epochs": 1}
 
+    def on_epoch(epoch: "Epoch") -> None:
+        progress.update(epoch=epoch.number, epochs=epoch.total)
+        report(progress)
+
     def on_frame(frame: Frame) -> None:
         frames.add(frame)
-        progress.update(epoch=frame.epoch, epochs=frame.epochs)
         report(progress)
 
     def stop() -> bool:
@@ -50,6 +56,7 @@ def train(run: RunRecord, table: Path, draft: Path, max_frames: int) -> dict[str
                 tables.Table.open(table).with_choices(run.overrides.columns),
                 label=run.label,
                 clusters=run.clusters,
+                on_epoch=on_epoch,
                 on_frame=on_frame,
                 stop=stop,
                 **run.settings,

@@ -22,6 +22,7 @@ Listener = Callable[[Any], None]
 # A fork would copy the server's threads, sockets and folder lock.
 _SPAWN = multiprocessing.get_context("spawn")
 _server: Connection
+_reporting = threading.Lock()
 
 
 class Worker:
@@ -85,15 +86,16 @@ def _death(code: int | None) -> Refusal:
 
 def report(progress: Any) -> None:
     """In a worker, pass a value to the listener of the current call."""
-    _server.send(("progress", progress))
+    with _reporting:
+        _server.send(("progress", progress))
 
 
 def _work(pipe: Connection) -> None:
     global _server
     _server = pipe
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl+C is for the server, which ends its workers.
+    # Ctrl+C and systemd signal the workers too. That must not fail runs that a restart resumes.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_exit_with_server, daemon=True).start()
     with suppress(OSError):  # When memory runs out, Linux should end a worker and not the server.
         Path("/proc/self/oom_score_adj").write_text("1000")
