@@ -23,9 +23,8 @@ MOST_VALUES = 1_000_000
 _SAMPLE = 2000
 _SAMPLE_CELLS = 400_000
 _FEWEST = 100
-_CLUSTERED = 600
 _POINTS = 1000
-_ROUNDS = 2
+_CLUSTERED, _DIMENSIONS, _ROUNDS = 600, 12, 2
 
 
 def on_lattice(values: Any, lattice: Lattice) -> Array:
@@ -122,12 +121,12 @@ class Framer:
         )
 
     def _count_clusters(self, nodes: Floats, winner: Ints, level: int) -> int:
-        """The finished map's method, on fewer rows and with fewer rounds of adjustment."""
+        """The finished map's method, with fewer rows, dimensions and rounds of adjustment."""
         rows = draw(np.flatnonzero(winner >= 0), _CLUSTERED)
         if not len(rows):
             return 1
         key = level if self._gaps else 0  # A finer map fills missing cells better.
         if key not in self._clustered:
             filled = fill_gaps(self._samples[rows], winner[rows], nodes)
-            self._clustered = {key: Sample(comparable(filled, self._metric))}
+            self._clustered = {key: Sample(comparable(filled, self._metric), _DIMENSIONS)}
         return suggest(self._clustered[key], compact(winner[rows]), rounds=_ROUNDS).count

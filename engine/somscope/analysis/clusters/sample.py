@@ -25,11 +25,11 @@ class Sample:
     island : each row's island
     """
 
-    def __init__(self, rows: Floats) -> None:
+    def __init__(self, rows: Floats, dimensions: int = _DIMENSIONS) -> None:
         """`rows` is (rows, features), with no missing cell."""
         rows = _unround(rows)
         self._origin = rows.mean(axis=0, dtype=float).astype(rows.dtype)
-        axes, deviations = principal_axes(rows - self._origin, _DIMENSIONS)
+        axes, deviations = principal_axes(rows - self._origin, dimensions)
         self._axes = axes / (deviations[0] or 1)
         points = self.embed(rows)
         self._axes = self._axes[:, : max(2, len(rows) // _ROWS_PER_DIMENSION)]
