@@ -33,4 +33,4 @@ def require() -> Any:
 
 
 def holds(samples: Any) -> bool:
-    return hasattr(samples, "__cuda_array_interface__")
+    return type(samples).__module__.partition(".")[0] == "cupy"

@@ -34,9 +34,10 @@ def rank(
     if coarse is xp.float32:
         norms = (rows * rows).sum(axis=1) + (nodes * nodes).sum(axis=1)[places[:, -1]]
         unsure = xp.flatnonzero(~(gap > (rows.shape[1] + 8) * 2.0**-22 * (norms + 1)))
-        mask = None if present is None else present[unsure]
-        scores = _scores(xp, rows[unsure], mask, nodes, metric, xp.float64)
-        places[unsure] = _lowest(xp, scores, count)[0]
+        if len(unsure):
+            mask = None if present is None else present[unsure]
+            scores = _scores(xp, rows[unsure], mask, nodes, metric, xp.float64)
+            places[unsure] = _lowest(xp, scores, count)[0]
     return places
 
 
