@@ -4,16 +4,14 @@ import tempfile
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
 from somscope.maps.atomic import write_atomically
+from somscope.maps.map import Map
 from somscope.maps.pieces import Pieces
 from somscope.tables import ReadOptions, Source, write_csv
-
-if TYPE_CHECKING:
-    from somscope.maps.map import Map
 
 _MOST_NOTICES = 10  # Each piece has its own, with its own counts.
 
@@ -25,7 +23,7 @@ class Assigned(NamedTuple):
 
 
 def assign_to_file(
-    trained: "Map", source: Source, output: str | PathLike[str], reading: ReadOptions | None = None
+    trained: Map, source: Source, output: str | PathLike[str], reading: ReadOptions | None = None
 ) -> Assigned:
     """Write `Map.assign`'s rows whole or not at all: as .parquet by that suffix, else as CSV."""
     pieces, found = Pieces.of(source), []
@@ -44,8 +42,8 @@ def assign_to_file(
             for index, rows in enumerate(frames()):
                 write_csv(rows, file, header=not index)
     notices = list(dict.fromkeys(notice for part in found for notice in part.notices))
-    rows_and_outliers = (sum(counts) for counts in list(zip(*found, strict=True))[1:])
-    return Assigned(notices[: _MOST_NOTICES if pieces else None], *rows_and_outliers)
+    total, outliers = sum(part.rows for part in found), sum(part.outliers for part in found)
+    return Assigned(notices[: _MOST_NOTICES if pieces else None], total, outliers)
 
 
 def _write_parquet(frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
