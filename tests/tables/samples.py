@@ -75,7 +75,7 @@ def workbook(sheets):
     return file.getvalue()
 
 
-def parquet(frame):
+def parquet(frame, **options):
     file = io.BytesIO()
-    frame.write_parquet(file)
+    frame.write_parquet(file, **options)
     return file.getvalue()

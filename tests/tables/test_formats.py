@@ -115,7 +115,7 @@ def test_sheets(read):
     assert noticed(table, '"Data"', '"Old"')
     old = read(content, sheet="Old")
     assert (old.column("a").max, old.column("b").mean) == (2.345, 4.5)
-    with pytest.raises(InputError, match='no sheet "New".*"Old"'):
+    with pytest.raises(InputError, match=r'no sheet "New".*"Old"'):
         read(content, sheet="New")
 
 
@@ -175,7 +175,7 @@ def test_limits(read, content):
 
 
 REFUSE = """
-import sys
+import resource, sys
 from somscope import InputError
 from somscope.tables import Limits, read_table
 for path in sys.argv[1:]:
@@ -184,6 +184,7 @@ for path in sys.argv[1:]:
     except InputError as error:
         print(error)
 print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
@@ -206,6 +207,6 @@ def test_small_files_that_unpack_to_gigabytes_are_refused_without_being_held(wri
         "x" + "," * 100_000 + "y\n" + "1\n" * 100_000,
     ]
     command = [sys.executable, "-c", REFUSE, *map(write, bombs)]
-    *messages, peak_kb = subprocess.check_output(command, text=True).splitlines()
+    *messages, peak_kb, decoder_kb = subprocess.check_output(command, text=True).splitlines()
     assert [("limit of 20,000,000 bytes" in line) for line in messages] == [True] * len(bombs)
-    assert int(peak_kb) < 600_000
+    assert max(int(peak_kb), int(decoder_kb)) < 600_000

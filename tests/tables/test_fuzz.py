@@ -6,6 +6,7 @@ import io
 
 import numpy as np
 import polars as pl
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -104,10 +105,17 @@ def test_any_text(read, content, options):
     works_or_is_refused(read, content, options)
 
 
-@quick
+@settings(quick, max_examples=50)
 @given(content=damaged())
 def test_damaged_files(read, content):
     works_or_is_refused(read, content, {})
+
+
+def test_a_byte_that_aborts_the_parquet_decoder_is_a_refusal(read, capfd):
+    data = parquet(pl.DataFrame({"x": [1, 2, 3] * 20}), compression="uncompressed")
+    with pytest.raises(InputError, match="damaged"):
+        read(data[:49] + b"\x3b" + data[50:])
+    assert capfd.readouterr().err == ""
 
 
 @quick

@@ -62,6 +62,13 @@ NOTICED = {
     "comment among rows": (CLEAN.replace("p05", "# recalibrated\np05"), "line 7"),
     "units": (HEADER + ",mm,g,\n" + BODY, "line 2"),
     "bracketed units": (HEADER + "[-],[mm],[g],[-]\n" + BODY, "line 2"),
+    "joined files": (CLEAN.replace("p05", f"\n{HEADER}p05"), "line 8"),
+    "long footnote set apart": (
+        lines(TABLE, " ") + "\nAll plots were measured by hand\n",
+        "line 15",
+    ),
+    "rule": (HEADER + "----,------,----,----\n" + BODY, "line 2"),
+    "many comments": ("# note\n" * 900 + lines(TABLE, ";"), "900 lines"),
     "repeated header": (CLEAN.replace("p05", HEADER + "p05"), "line 7"),
     "footnote": (CLEAN + "Source: own work,,,\n", "line 14"),
     "footnotes set apart": (CLEAN + "\nProvisional\n* dry year, wet spring\n", "lines 15 and 16"),
@@ -101,6 +108,8 @@ def test_lines_that_are_no_data_are_left_out_with_a_notice(read, content, words)
         "South Sudan,,,",
         "#12,44.0,4100,north",
         "p12,pending,pending,north",
+        "p12,unknown,unknown,west",
+        "% dry,44.0,4100,north",
         "Giant,900,90000,north",
     ],
 )
@@ -139,6 +148,24 @@ def test_names_that_are_numbers(read, names):
 def test_a_first_row_that_happens_to_rise_is_data(read, first):
     rows = np.random.default_rng(0).integers(0, 5, (9, 3)) + first[0]
     assert read(lines([first, *rows.tolist()])).rows == 10
+
+
+@pytest.mark.parametrize("name", ["#", "% fat", "# of rooms", "#id"])
+def test_a_first_name_that_starts_like_a_comment(read, name):
+    assert read(CLEAN.replace("plot", name)).names()[0] == name
+
+
+def test_sparse_first_rows_are_no_titles(read):
+    assert read("1.5,,,\n,2,,\n" + "4,2.5,9,1\n3,7,1,2\n" * 4).rows == 10
+
+
+def test_a_preamble_as_wide_as_the_table(read):
+    table = read("Rate,100\nGain,2\n\n" + lines(row[:2] for row in TABLE))
+    assert (table.names(), table.rows) == (NAMES[:2], 12)
+
+
+def test_a_short_header_that_a_spreadsheet_has_padded_gets_a_notice(read):
+    assert noticed(read("length,mass,site,\n" + BODY), "too far left")
 
 
 def test_the_header_row_and_separator_can_be_set(read):
@@ -218,10 +245,12 @@ def test_commas_inside_the_cells_of_another_separator(read):
     assert table.names() == [*NAMES, "note"]
 
 
-@pytest.mark.parametrize("header", ["length", "length in mm", "Survey\n\nlength"])
+@pytest.mark.parametrize("header", ["length", "length in mm", "Survey, spring\n\nlength"])
 @pytest.mark.parametrize("mark", [".", ","])
 def test_one_column(read, header, mark):
-    table = read(header + "\n" + lines([[value] for value in LENGTH]).replace(".", mark))
+    table = read(
+        header + "\n" + lines([[value] for value in LENGTH]).replace(".", mark) + "\nProvisional\n"
+    )
     np.testing.assert_array_equal(table.numbers(header.split("\n")[-1]), LENGTH)
 
 
@@ -233,5 +262,7 @@ def test_transposing(read):
 
 
 def test_transposing_makes_repeated_names_a_label(read):
-    table = read("gene,a,a,b,b\ng1,1.5,2,8,9\ng2,7,6.5,1,2\n", transpose=True)
+    content = "gene,a,a,a,b,b\ng1,1.5,2,1,8,9\ng2,7,6.5,8,1,2\n"
+    assert noticed(read(content), "transpose")
+    table = read(content, transpose=True)
     assert (table.names("feature"), table.labels("gene")[1]) == (["g1", "g2"], ["a", "b"])

@@ -64,6 +64,12 @@ def test_an_opted_in_category_is_zeros_and_ones(read, write):
     )
 
 
+def test_two_features_cannot_share_a_name(read):
+    table = read(CLEAN.replace("mass", "site=north"))
+    with pytest.raises(InputError, match="names both"):
+        Preparation.fit(table.with_choices({"site": ColumnChoice(role="feature")}))
+
+
 def test_round_trips(trained, read):
     matrix = trained.apply(read(CLEAN))
     for copy in (

@@ -78,10 +78,16 @@ def test_choices_make_a_new_table(read):
         table.with_choices({"day": ColumnChoice(role="feature")})
 
 
+def test_the_notice_of_a_left_out_column_goes_when_it_is_taken_in(read):
+    table = read(with_column("class", CODES))
+    assert noticed(table, '"class"')
+    assert table.with_choices({"class": ColumnChoice(role="feature")}).notices == []
+
+
 def test_a_table_with_no_usable_column_reads_but_does_not_train(read):
     table = read("name,site\nann,north\nbob,south\neve,north\n")
     assert noticed(table, "No column")
-    with pytest.raises(InputError, match="No column.*role of feature"):
+    with pytest.raises(InputError, match=r"No column.*role of feature"):
         Preparation.fit(table)
     chosen = table.with_choices({"site": ColumnChoice(role="feature")})
     assert chosen.notices == []

@@ -41,6 +41,9 @@ def find_rows(
     if header is not None and parse_cells(pl.Series(header)).flags.tolist().count(WORD):
         repeats = body.text.is_in([mark + body.joint.join(header) for mark in ("", "\ufeff")])
         body = leave_out(body, repeats.to_numpy(), "a repeat of the header", context)
+    body = leave_out(
+        body, body.matches(r"^[-=+:|¦\s]*(?:----|===|---¦---)[-=+:|¦\s]*$"), "a rule", context
+    )
     head = Head.of(body)
     if head.numeric.any():
         if header is not None and not turning:
@@ -50,15 +53,18 @@ def find_rows(
 
 
 def _units(head: Head, count: int) -> Bools:
-    """Leading records with only words above the numbers, and no word that a row below has."""
+    """Leading records with only words above the numbers, unless they look like other rows."""
     wordy, found = head.wordy(), np.zeros(count, bool)
+    texts = head.word.any(axis=0) & ~head.numeric
     for at in range(min(3, len(wordy))):
         if not wordy[at] or (head.number[at] & head.numeric).any():
             break
-        words = [(column, cell) for column, cell in enumerate(head.records.cells(at))]
-        words = [word for word in words if head.word[at, word[0]]]
+        words = {pair for pair in enumerate(head.records.cells(at)) if head.word[at, pair[0]]}
+        remarks = {word for column, word in words if head.numeric[column]}
+        if texts.any() and head.word[at, texts].all() and len(remarks) == 1:
+            break  # "Ann,Rome,unknown" fills each column of text, and has one remark.
         rows = (head.records.cells(row) for row in np.flatnonzero(~wordy))
-        if any(set(enumerate(row)).intersection(words) for row in rows):
+        if any(words.intersection(enumerate(row)) for row in rows):
             break
         found[at] = True
     return found
@@ -100,8 +106,9 @@ def _even(
         at = int(spills.argmax())
         raise InputError(
             f"Line {longer.lines[at]} has {longer.widths[at]} cells, but the table has "
-            f"{counted(len(header), 'column')}. Name every column, put quotes around cells that hold "
-            f"{SEPARATORS.get(separator, 'the separator')}, or set the separator or the header row."
+            f"{counted(len(header), 'column')}. Name every column, put quotes around cells that "
+            f"hold {SEPARATORS.get(separator, 'the separator')}, or set the separator or the "
+            "header row."
         )
     last_name = max((at for at, name in enumerate(header, 1) if name), default=len(header))
     short = body[np.flatnonzero(body.widths < last_name)]

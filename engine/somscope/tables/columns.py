@@ -29,7 +29,7 @@ def build_table(
 ) -> Table:
     """`originals` gives the cells as the file had them, where `cells` has typed some."""
     names = unique_names(header)
-    _notice_repeats(header, names, context)
+    _notice_names(header, names, parsed, context)
     expected = np.array([context.known_as(name) is not None for name in names])
     drop_units(cells, parsed)
     numeric, words = find_numeric(cells, parsed, expected)
@@ -64,7 +64,6 @@ def build_table(
     # Spreadsheets pad a table with columns that have neither a name nor a cell.
     kept = [at for at, name in enumerate(names) if not is_made_up(name) or parsed.flags[at].any()]
     columns = [columns[at] for at in kept]
-    _notice_roles(columns, context)
     description = Description(
         rows=values.shape[1],
         notices=context.notices,
@@ -72,6 +71,7 @@ def build_table(
         options=context.options,
         sheets=context.sheets,
         positions=kept,
+        is_new=bool(context.known),
         markers={names[at]: found for at, found in markers.items() if found},
     )
     return Table(description, values, originals or (lambda: cells))
@@ -92,11 +92,16 @@ def _assign_roles(
             columns[at].role, columns[at].reason = role, roles.DECLARED
 
 
-def _notice_repeats(header: list[str], names: list[str], context: Context) -> None:
+def _notice_names(header: list[str], names: list[str], parsed: Parsed, context: Context) -> None:
+    if len(header) > 2 and all(header[:-1]) and not header[-1] and parsed.flags[-1].all():
+        context.notices.append(
+            "The last column has no name. If R wrote this table, each name stands one column too "
+            "far left: add a name for the first column."
+        )
     wanted = zip(names, map(tidy, header), strict=True)
     if repeats := [name for name, cell in wanted if cell and name != cell]:
         notice = f"Numbered repeated names, as in {named('column', repeats)}."
-        if len(repeats) > len(names) / 2 and not context.options.transpose:
+        if len(repeats) >= len(names) / 2 and not context.options.transpose:
             notice += " If these are classes of samples and the features are in rows, transpose."
         context.notices.append(notice)
 
@@ -124,15 +129,3 @@ def _notice_cells(
         )
     if where := cells_with(SYMBOL, numeric):
         notices.append(f"Dropped units, currency and percent signs (45% is 45) in {where}.")
-
-
-def _notice_roles(columns: list[ColumnSummary], context: Context) -> None:
-    """Say why numbers were left out. Nobody expects text to shape the map."""
-    if context.known:  # The map has its features already.
-        return
-    left_out: dict[str, list[str]] = {}
-    for column in columns:
-        if column.kind in ("number", "empty") and column.role != "feature":
-            left_out.setdefault(column.reason, []).append(column.name)
-    for reason, names in left_out.items():
-        context.notices.append(f"Left {named('column', names)} out of the map: {reason}.")

@@ -40,16 +40,18 @@ def take_separator_line(lines: pl.Series, context: Context) -> pl.Series:
 
 def guess_separator(lines: pl.Series) -> str:
     """Judge by lines well into the file, where titles have ended."""
-    head = [line[:_SAMPLE_CHARS] for line in lines.head(10 * _SAMPLE_LINES) if line.strip()]
-    head = [line for line in head if not COMMENT.match(line)] or head
+    head = [line[:_SAMPLE_CHARS] for line in lines.head(10_000) if line.strip()]
+    head = ([line for line in head if not COMMENT.match(line)] or head)[: 10 * _SAMPLE_LINES]
     longest = max(map(len, head), default=1)
     sample = "\n".join(head[-min(_SAMPLE_LINES, _SAMPLE_CHARS // longest) :])
     dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
     separator = (dialect and dialect.delimiter) or ","
 
     # Under a header of one cell, 37,1 is a number and not two.
-    commas = [line.strip() for line in head if "," in line]
-    if commas and "," not in head[0] and all(map(_NUMBER.fullmatch, commas)):
+    first = next((at for at, line in enumerate(head) if _NUMBER.fullmatch(line.strip())), 0)
+    commas = [line.strip() for line in head[first:] if "," in line]
+    numbers = sum(bool(_NUMBER.fullmatch(line)) for line in commas)
+    if first and "," not in head[first - 1] and numbers > 0.9 * len(commas):
         return ";"
     # Whitespace separates where it frees as many numbers, and gives evener rows.
     rows = [line for line in head if "\t" in line] if separator == "\t" else head

@@ -7,28 +7,37 @@ import numpy as np
 import polars as pl
 
 from somscope.errors import InputError
-from somscope.tables.files import check_columns, check_size, refusing
+from somscope.tables.files import check_columns, check_size
 from somscope.tables.names import unique_names
 from somscope.tables.options import Limits
 from somscope.tables.records import JOINT, Records, joined
 
 
 def read_parquet(data: bytes, limits: Limits) -> pl.DataFrame:
-    with refusing("The Parquet file is damaged or cut short. Copy or write it again."):
-        scan = pl.scan_parquet(io.BytesIO(data))
-        width = scan.collect_schema().len()
-        check_columns(width, limits)
-        check_size(scan.select(pl.len()).collect().item() * width * 8, limits)
-        # The footer does not tell how far repeated text expands, so measure it as it comes.
-        parts, size = [scan.clear().collect()], 0
-        for part in scan.collect_batches():
-            coded = part.select(pl.selectors.categorical() | pl.selectors.enum())
-            size += int(
-                part.estimated_size() + sum(c.cat.len_bytes().cast(int).sum() for c in coded)
-            )
-            check_size(size, limits)
-            parts.append(part)
-        return plain_frame(pl.concat(parts))
+    scan = pl.scan_parquet(io.BytesIO(data))
+    width = scan.collect_schema().len()
+    check_columns(width, limits)
+    check_size(scan.select(pl.len()).collect().item() * width * 8, limits)
+    # The footer does not tell how far repeated text expands, so measure it as it comes.
+    parts, size = [scan.clear().collect()], 0
+    for part in scan.collect_batches():
+        size += sum(map(_unpacked_size, part))
+        check_size(size, limits)
+        parts.append(part)
+    return plain_frame(pl.concat(parts))
+
+
+def _unpacked_size(column: pl.Series) -> int:
+    """polars holds a repeated text once, but each row's copy counts when it is read or written."""
+    if column.dtype == pl.String:
+        lengths = column.str.len_bytes()
+    elif column.dtype in (pl.Categorical, pl.Enum):
+        lengths = column.cat.len_bytes()
+    elif column.dtype == pl.Binary:
+        lengths = column.bin.size()
+    else:
+        return int(column.estimated_size())
+    return int(lengths.cast(pl.Int64).sum())
 
 
 def plain_frame(frame: Any) -> pl.DataFrame:

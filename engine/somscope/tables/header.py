@@ -16,7 +16,8 @@ from somscope.tables.wording import counted, quoted
 
 _HEAD_ROWS = 1000
 _HEAD_CELLS = 200_000
-_COMMENT_MARK = re.compile(r"(?:#n|#att|[#%]|//)(?:\s+(?!of\b)|$)")
+_COMMENT_MARK = re.compile(r"#+|%|//")
+_HASH = re.compile(r"^# +(?!of )")  # as in "# length,mass", but not "# of rooms,price"
 
 
 @dataclass(frozen=True)
@@ -80,26 +81,35 @@ def find_header(records: Records, context: Context) -> tuple[list[str] | None, R
     if not has_header:
         return None, records[start:]
     header = records.cells(start)
-    if (mark := _COMMENT_MARK.match(header[0])) and mark.end() < len(header[0]):
-        header[0] = header[0][mark.end() :]
-    elif mark and context.options.separator == " ":
+    if (
+        context.options.separator == " "
+        and _COMMENT_MARK.fullmatch(header[0])
+        and len(header) > usual_width(head.records)
+    ):
         del header[0]
+    else:
+        header[0] = _HASH.sub("", header[0])
     return header, records[start + 1 :]
 
 
 def _first_row(head: Head) -> int:
     """The first record with numbers where they belong, and no header just below it."""
     wordy = head.wordy()
-    data = head.wide & ~wordy & (head.number & head.numeric).any(axis=1)
-    names = head.wide & ~head.number.any(axis=1)
+    full = head.records.widths == usual_width(head.records)
+    data = (
+        (head.wide | (full & ~head.word.any(axis=1)))
+        & ~wordy
+        & (head.number & head.numeric).any(axis=1)
+    )
+    # A header, unlike a footnote or a repeat of the header, is new and has data below it.
+    names = head.wide & ~head.number.any(axis=1) & head.records.text.is_first_distinct().to_numpy()
+    names[np.flatnonzero(data).max(initial=0) :] = False
     apart = np.diff(head.records.lines, prepend=0) > 1
+    words, widest = head.word.sum(axis=1), np.maximum.accumulate(head.filled.sum(axis=1))
     for at in np.flatnonzero(data).tolist():
         # After a line such as "Rate,100" in a preamble come names: more of them, or set apart.
-        below = slice(at + 1, at + 50)
-        fuller = (
-            head.word[below].sum(axis=1) + apart[below] > head.filled[: at + 1].sum(axis=1).max()
-        )
-        if not (names[below] & fuller).any():
+        below, is_pair = slice(at + 1, at + 50), widest[at] == 2 and head.word[at, 0]
+        if not (names[below] & (words[below] + apart[below] * is_pair > widest[at])).any():
             return int(at)
     return 0 if not head.wide.any() else min(int(head.wide.argmax()) + 1, len(wordy) - 1)
 
@@ -176,7 +186,7 @@ def comments_among(records: Records, width: int) -> Bools:
     for at in np.flatnonzero(found):
         cells = records.cells(at)
         shaped = len(cells) == width and (any(cells[1:]) or width == 1)
-        spaced = cells[0].startswith(("# ", "% ", "// ")) and not cells[0].startswith(" of ", 1)
+        spaced = _HASH.match(cells[0])
         alone = records.joint == " " and _COMMENT_MARK.fullmatch(cells[0])
         found[at] = bool(COMMENT.match(cells[0]) and (not shaped or spaced or alone))
     return found

@@ -61,7 +61,7 @@ def drop_units(cells: Cells, parsed: Parsed) -> None:
     text = text_of(cells, slice(None), columns.tolist()).str.strip_chars()
     unit = units.gather(np.arange(len(columns)).repeat(parsed.flags.shape[1]))
     bare = parse_cells(text.str.strip_suffix(unit))
-    flags, values = (part.reshape(len(columns), -1) for part in (bare.flags, bare.values))
+    flags, values = bare.flags.reshape(len(columns), -1), bare.values.reshape(len(columns), -1)
     gained = (parsed.flags[columns] == WORD) & (flags & NUMBER > 0)
     other = text.str.contains(_UNIT).to_numpy().reshape(flags.shape) & (flags == WORD)
     gained &= ~other.any(axis=1)[:, None]

@@ -40,7 +40,7 @@ _POINTS = r"[0-9]{1,3}(?:(?:\.[0-9]{3}){2,}(?:,[0-9]*)?|\.[0-9]{3},[0-9]*)"
 _SIMPLE = r"(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+|D[-+][0-9]+)?"
 _DIGITS = f"(?:{_SPACED}|{_COMMAS}|{_POINTS}|{_SIMPLE})"
 _SIGNED = rf"[-+]?\s?(?:{CURRENCY}\s*[-+]?)?{_DIGITS}\s?(?:{CURRENCY}|[%‰])?"
-_DRESSED = rf"^'?(?:(?:[<>]=?|[≤≥])?\s*{_SIGNED}|(?:{CURRENCY}\s*)?\({_SIGNED}\)|{_DIGITS}[-+])$"
+_DRESSED = rf"^'?(?:(?:[<>]=?|[≤≥])?\s*{_SIGNED}|(?:{CURRENCY}\s*)?\({_SIGNED}\)|{_DIGITS}[-+])'?$"
 _THOUSANDS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 # Full-width digits and signs, and typographic minus signs.
 _LOOKALIKES = {chr(ord(char) + 0xFEE0): char for char in "0123456789.,+-%"} | {"−": "-", "–": "-"}

@@ -1,5 +1,6 @@
 """The fitted way from a table's columns to the matrix that a map is trained on, and back."""
 
+from collections import Counter
 from functools import cached_property
 from itertools import chain, groupby
 from typing import Annotated, Self
@@ -17,7 +18,7 @@ from somscope.tables.options import Limits, ReadOptions
 from somscope.tables.reading import Source, read_table
 from somscope.tables.scaling import Scales, fit_log
 from somscope.tables.table import Table
-from somscope.tables.wording import listed, named
+from somscope.tables.wording import listed, named, quoted
 
 _LARGEST = 1e15  # Squares of prepared values must add up within float32.
 
@@ -90,7 +91,14 @@ class Preparation(BaseModel):
                 markers=table.markers.get(name, []),
             )
             features.append(feature)
-        return cls(features=features, transpose=bool(table.options.transpose))
+        fitted = cls(features=features, transpose=bool(table.options.transpose))
+        name, count = Counter(fitted.feature_names).most_common(1)[0]
+        if count > 1:
+            raise InputError(
+                f"{quoted(name)} names both a column and a category's value. Rename the column, "
+                "or give one of the two another role."
+            )
+        return fitted
 
     @cached_property
     def feature_names(self) -> list[str]:

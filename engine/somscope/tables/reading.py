@@ -14,13 +14,14 @@ from somscope.tables.body import find_rows, leave_out
 from somscope.tables.cells import FrameCells, TextCells
 from somscope.tables.columns import build_table
 from somscope.tables.context import Context, Known
+from somscope.tables.decoder import decode
 from somscope.tables.header import find_header
 from somscope.tables.options import Limits, ReadOptions
 from somscope.tables.records import Records
 from somscope.tables.som_formats import as_plain_table
 from somscope.tables.table import Table
 from somscope.tables.totals import find_totals
-from somscope.tables.workbooks import read_sheet
+from somscope.tables.workbooks import as_sheet_records
 
 Source = str | PathLike[str] | pl.DataFrame | Any  # Any: a pandas frame, which is optional
 
@@ -39,11 +40,11 @@ def read_table(
     if not isinstance(source, str | PathLike):
         return _from_frame(frames.plain_frame(source), context)
     data = files.read_bytes(Path(source), context.limits)
-    match files.format_of(data):
-        case "parquet":
-            return _from_frame(frames.read_parquet(data, context.limits), context)
-        case "workbook":
-            return _from_records(read_sheet(data, context), context)
+    if (kind := files.format_of(data)) != "text":
+        frame, facts = decode(kind, data, context.options.sheet, context.limits)
+        if kind == "parquet":
+            return _from_frame(frame, context)
+        return _from_records(as_sheet_records(frame, context, **facts), context)
     data, encoding = files.to_utf8(data, context.options.encoding, context.notices)
     context.resolve(encoding=encoding)
     if table := _by_shortcut(data, context.copy()):

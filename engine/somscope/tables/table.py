@@ -1,6 +1,7 @@
 """A table that has been read: its columns, its numbers and its original cells."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -24,7 +25,7 @@ from somscope.tables.cells import (
 from somscope.tables.kinds import MOST_CATEGORIES
 from somscope.tables.options import ColumnChoice, ColumnSummary, Role, TableSummary
 from somscope.tables.statistics import histograms
-from somscope.tables.wording import listed, quoted
+from somscope.tables.wording import listed, named, quoted
 
 NO_FEATURE = (
     "No column can shape a map, as none holds numbers that vary and are not ids or classes. "
@@ -35,6 +36,7 @@ NO_FEATURE = (
 class Description(TableSummary):
     positions: list[int]  # of each column among the cells and values
     markers: dict[str, list[float]]  # the numbers that were read as missing, by column
+    is_new: bool = False  # whether it was read for a trained map, which has its features already
 
 
 class Table:
@@ -50,7 +52,7 @@ class Table:
         self.options = description.options
         self.sheets = description.sheets
         self.markers = description.markers
-        self.notices = description.notices + [NO_FEATURE] * (not self.names("feature"))
+        self.notices = description.notices + ([] if description.is_new else _on_roles(self.columns))
         self._index = {column.name: at for at, column in enumerate(self.columns)}
 
     def names(self, role: Role | None = None) -> list[str]:
@@ -145,8 +147,10 @@ class Table:
         description = self._description.model_dump_json().encode()
         # JSON allows the spaces that keep the values aligned.
         np.save(target, np.frombuffer(description + b" " * (-len(description) % 64), np.uint8))
-        np.save(target, self._values)
-        np.save(target, np.frombuffer(pack(self._cells()), np.uint8))
+        with ThreadPoolExecutor(1) as beside:
+            packed = beside.submit(lambda: pack(self._cells()))
+            np.save(target, self._values)
+        np.save(target, np.frombuffer(packed.result(), np.uint8))
         return None
 
     @classmethod
@@ -156,6 +160,18 @@ class Table:
             text, values, packed = (_map_array(file) for _ in range(3))
         description = Description.model_validate_json(text.tobytes())
         return cls(description, values, cache(lambda: unpack(packed.tobytes(), len(values))))
+
+
+def _on_roles(columns: list[ColumnSummary]) -> list[str]:
+    """Say why numbers are left out. Nobody expects text to shape the map."""
+    left_out: dict[str, list[str]] = {}
+    for column in columns:
+        if column.kind in ("number", "empty") and column.role != "feature" and column.reason:
+            left_out.setdefault(column.reason, []).append(column.name)
+    notices = [
+        f"Left {named('column', names)} out of the map: {why}." for why, names in left_out.items()
+    ]
+    return notices + [NO_FEATURE] * all(column.role != "feature" for column in columns)
 
 
 def _map_array(file: IO[bytes]) -> NDArray[Any]:

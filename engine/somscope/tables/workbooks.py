@@ -3,13 +3,14 @@
 import io
 import re
 import zipfile
+from typing import Any
 
 import polars as pl
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from somscope.errors import InputError
 from somscope.tables.context import Context
-from somscope.tables.files import FORMATS, check_columns, check_size, refusing
+from somscope.tables.files import check_columns, check_size
 from somscope.tables.options import Limits
 from somscope.tables.records import JOINT, Records, joined
 from somscope.tables.wording import listed, quoted
@@ -23,31 +24,37 @@ _REFERENCE = re.compile(
 _SHARED_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d+)""")
 
 
-def read_sheet(data: bytes, context: Context) -> Records:
-    name, limits = context.options.sheet, context.limits
-    with refusing(f"The file is not a workbook, or is damaged or password-protected. {FORMATS}"):
-        if data.startswith(b"PK"):
-            _check_archive(data, limits)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = book.sheet_names
-        if name is not None and name not in names:
-            raise InputError(f"The workbook has no sheet {quoted(name)}. Use {listed(names, 20)}.")
-        sheet = _first_table(book) if name is None else _load(book, name)
-        height, width = (last + 1 for last in sheet.end or (0, 0))
-        check_columns(sheet.width, limits)
-        check_size(height * width * _CELL_BYTES, limits)
-        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    if name is None and len(names) > 1:
-        others = [other for other in names if other != sheet.name]
-        context.notices.append(f"Read the sheet {quoted(sheet.name)}, and not {listed(others)}.")
+def read_sheet(
+    data: bytes, name: str | None, limits: Limits
+) -> tuple[pl.DataFrame, dict[str, Any]]:
+    """One column with each row's cells joined, and the facts that `as_sheet_records` takes."""
+    if data.startswith(b"PK"):
+        _check_archive(data, limits)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    names = book.sheet_names
+    if name is not None and name not in names:
+        raise InputError(f"The workbook has no sheet {quoted(name)}. Use {listed(names, 20)}.")
+    sheet = _first_table(book) if name is None else _load(book, name)
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    check_columns(sheet.width, limits)
+    check_size(height * width * _CELL_BYTES, limits)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     text = pl.Series([joined(map(_text, row)) for row in rows], dtype=pl.String)
+    fractions = any(isinstance(cell, float) and cell % 1 for row in rows for cell in row)
+    return text.to_frame(), {"name": sheet.name, "names": names, "has_fractions": fractions}
+
+
+def as_sheet_records(
+    frame: pl.DataFrame, context: Context, name: str, names: list[str], has_fractions: bool
+) -> Records:
+    if context.options.sheet is None and len(names) > 1:
+        others = [other for other in names if other != name]
+        context.notices.append(f"Read the sheet {quoted(name)}, and not {listed(others)}.")
     context.sheets = names
-    context.resolve(sheet=sheet.name, separator=None)
-    if any(isinstance(cell, float) and cell % 1 for row in rows for cell in row):
-        context.resolve(
-            decimal="."
-        )  # That is how `_text` wrote the cells that are typed as numbers.
-    return Records.of(text, JOINT)
+    context.resolve(sheet=name, separator=None)
+    if has_fractions:  # `_text` wrote them with a point.
+        context.resolve(decimal=".")
+    return Records.of(frame.to_series(), JOINT)
 
 
 def _check_archive(data: bytes, limits: Limits) -> None:
