@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from benchmarks.driving import train
 
+SPARSE = b"a,blank,b\n1.5,,7\n4,,2.5\n9,,3\n2,,8\n"
+
 
 def test_a_dropped_file_is_shown_as_read_and_trains_untouched(user):
     lines = [f"k{i};{i % 7},5;{'NA' if i % 4 == 0 else i * i % 11}" for i in range(40)]
@@ -28,6 +30,18 @@ def test_edits_of_columns_reach_the_run(user, server, table):
     assert server.call("GET", f"/runs/{run['id']}/summary")["features"] == ["x1", "x2", "x3"]
     chosen = run["overrides"]["columns"]
     assert (chosen["x1"]["scaling"], chosen["x2"]["weight"]) == ("range", 2.5)
+
+
+def test_a_refused_edit_is_explained_and_taken_back(user, server):
+    user.refusals = ["status of 4"]
+    user.go(f"dataset/{server.upload(SPARSE)['id']}")
+    user.field("Role of blank").select_option("feature")
+    expect(user.alert).to_contain_text("blank")
+    expect(user.field("Role of blank")).to_have_value("ignored")
+    user.field("Weight of a").fill("-1")
+    user.button("Train the map").focus()
+    expect(user.alert).to_contain_text("weight")
+    expect(user.field("Weight of a")).to_have_value("1")
 
 
 def test_a_role_goes_to_every_column_found(user, server, table):

@@ -68,6 +68,19 @@ def test_a_small_tables_rows_are_points(user, server, run):
     assert user.color_at(place) != [255] * 4
 
 
+def test_a_constant_feature_has_one_color_and_says_so(user, server, table):
+    flat = pl.read_csv(io.BytesIO(table)).with_columns(x0=5.5).write_csv().encode()
+    dataset = server.upload(flat)
+    server.call(
+        "PATCH", f"/datasets/{dataset['id']}", json={"columns": {"x0": {"role": "feature"}}}
+    )
+    run = server.train(dataset)
+    user.go(f"run/{run['id']}?reading=feature&points=off&k=1")
+    expect(user.page.locator(".legend")).to_contain_text("always 5.5")
+    (color,) = {tuple(user.color_at(place)) for place in user.places(run)[::7]}
+    assert color[3] == 255
+
+
 def test_a_thousand_planes_are_drawn_as_they_come_into_sight(user, server):
     run = server.train(server.upload(blobs_csv(40, 1000)))
     summary = server.call("GET", f"/runs/{run['id']}/summary")

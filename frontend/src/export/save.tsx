@@ -2,6 +2,7 @@
 
 import font from "@fontsource-variable/inter/files/inter-latin-wght-normal.woff2";
 import { domToBlob } from "modern-screenshot";
+import type { ComponentChildren } from "preact";
 import { sharply } from "../map/resolution";
 import { attempt } from "../state/activity";
 import { themeColor } from "../state/theme";
@@ -57,3 +58,27 @@ export function SavePicture({ name }: { name: string }) {
     />
   );
 }
+
+interface SavableProps {
+  title: string;
+  about: string;
+  name: string;
+  /** Shown beside the title. */
+  value?: string;
+  children: ComponentChildren;
+}
+
+/** A titled, explained view that can be saved. */
+export const Savable = ({ title, about, name, value, children }: SavableProps) => (
+  <section class="picture stack tight">
+    <div>
+      <div class="row">
+        <h3>{title}</h3>
+        <span class="push">{value}</span>
+        <SavePicture name={name} />
+      </div>
+      <p class="hint">{about}</p>
+    </div>
+    {children}
+  </section>
+);

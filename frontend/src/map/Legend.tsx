@@ -1,8 +1,6 @@
 import { count, ticks } from "../ui/format";
-import { categoryColor, css, EMPTY } from "./colors";
+import { CATEGORY_COUNT, categoryColor, css, EMPTY } from "./colors";
 import type { Layer } from "./layers";
-
-const MOST_NAMES = 12;
 
 export const Swatch = ({ color }: { color: string }) => (
   <span class="swatch" style={{ background: color }} />
@@ -29,13 +27,18 @@ export function Legend({ layer: { title, key, colors } }: { layer: Layer }) {
     <div class={names.length > 4 ? "legend crowded" : "legend"}>
       <b dir="auto">{title}</b>
       {"ramp" in key && <Ramp {...key} />}
-      {names.slice(0, MOST_NAMES).map((name, code) => (
-        <span class="keyed">
-          <Swatch color={categoryColor(code)} />
-          <bdi title={name}>{name}</bdi>
+      {names.length <= CATEGORY_COUNT &&
+        names.map((name, code) => (
+          <span class="keyed">
+            <Swatch color={categoryColor(code)} />
+            <bdi title={name}>{name}</bdi>
+          </span>
+        ))}
+      {names.length > CATEGORY_COUNT && (
+        <span>
+          {count(names.length)} values share these colors. Point at a node to see its own.
         </span>
-      ))}
-      {names.length > MOST_NAMES && <span>and {count(names.length - MOST_NAMES)} more</span>}
+      )}
       {colors.includes(EMPTY) && (
         <span class="keyed none">
           <Swatch color={css(EMPTY)} />

@@ -12,7 +12,8 @@ const CATEGORIES =
     " ",
   );
 
-export const categoryColor = (index: number): string => CATEGORIES[index % CATEGORIES.length];
+export const CATEGORY_COUNT = CATEGORIES.length;
+export const categoryColor = (index: number): string => CATEGORIES[index % CATEGORY_COUNT];
 
 /** Pack `#rrggbb` or `rgb(r, g, b)`. */
 export function pack(color: string): number {

@@ -18,7 +18,11 @@ export interface Scene {
   marked?: { node: number; text: string };
 }
 
+export const MARK = "#e5235e";
 const LEAST_NAME_WIDTH = 80;
+const AREA_PER_NAME = 16_000;
+const AREA_PER_LABEL = 3000;
+const ALWAYS_LABELED = 60;
 const GOLDEN_ANGLE = 2.39996;
 
 /** Size and clear a canvas, and return a context that takes CSS pixels. */
@@ -55,7 +59,7 @@ export function picture(
 }
 
 /** Stroke a path given in the grid's units. */
-function stroke(
+export function stroke(
   context: Context,
   view: Viewport,
   path: Path2D,
@@ -68,12 +72,6 @@ function stroke(
   Object.assign(context, { strokeStyle: color, lineWidth: width / view.scale });
   context.stroke(path);
   context.restore();
-}
-
-/** Dark on light, so that it shows on any color. */
-export function outline(context: Context, view: Viewport, path: Path2D, width: number): void {
-  stroke(context, view, path, 2 * width, PAPER);
-  stroke(context, view, path, width, INK);
 }
 
 function disc(context: Context, [x, y]: Point, radius: number, fill: string, edge: string): void {
@@ -101,35 +99,43 @@ function spread(scene: Scene, view: Viewport) {
 }
 
 export function paintScene(context: Context, scene: Scene, view: Viewport, ink = INK): void {
-  const { grid, layer, selection } = scene;
+  const { grid, layer, selection, names = [] } = scene;
   const colors = selection
     ? layer.colors.map((color, node) => (selection.chosen[node] ? color : fade(color, 0.4)))
     : layer.colors;
   paintCells(context, { grid, colors, view });
   if (scene.borders) stroke(context, view, scene.borders, 2, ink);
-  if (selection) outline(context, view, selection.outline, 2.25);
+  if (selection) {
+    stroke(context, view, selection.outline, 4.5, PAPER);
+    stroke(context, view, selection.outline, 2.25, INK);
+  }
 
   const rows = spread(scene, view);
   const radius = Math.min(4, Math.max(2, view.scale / 13));
   for (const { at, color } of rows) disc(context, at, radius, color ?? PAPER, INK);
 
   const write = writer(context, view.width);
-  for (const { node, room, number, name } of scene.names ?? []) {
+  // Text would hide a crowded map, so it waits for the room that zooming gives.
+  const area = view.scale ** 2 * colors.length;
+  for (const { node, room, number, name } of names) {
     const plate = { at: toPixel(view, center(grid, node)), size: 12, width: room * view.scale };
     const lines = `${number} · ${name}`.split(/(?<=,) /);
-    if (plate.width < LEAST_NAME_WIDTH || !write({ ...plate, lines })) {
+    if (
+      area < AREA_PER_NAME * names.length ||
+      plate.width < LEAST_NAME_WIDTH ||
+      !write({ ...plate, lines })
+    ) {
       write({ ...plate, lines: [`${number}`] });
     }
   }
-  // Labels would hide the map where rows crowd, so they wait for room, which zooming gives.
-  if (view.scale ** 2 * colors.length > 3000 * rows.length) {
+  if (rows.length <= ALWAYS_LABELED || area > AREA_PER_LABEL * rows.length) {
     for (const { at, text } of rows) {
       write({ lines: [text], at: [at[0], at[1] - radius - 8], size: 10, width: 90 });
     }
   }
   if (scene.marked) {
     const [x, y] = toPixel(view, center(grid, scene.marked.node));
-    disc(context, [x, y], 8, "#e5235e", PAPER);
+    disc(context, [x, y], 8, MARK, PAPER);
     const at: Point = [x, y < 40 ? y + 24 : y - 24];
     writer(context, view.width)({ lines: [scene.marked.text], at, size: 13, width: 240 });
   }

@@ -68,6 +68,8 @@ interface LineProps {
 
 function Line({ column, rows, schema, choose }: LineProps) {
   const { name, kind, role, reason } = column;
+  // A refusal draws the line again, so that its controls show what holds.
+  const refusal = failure.value;
   const note = (role !== "feature" && reason) || kind;
   return (
     <tr class={role}>
@@ -100,8 +102,7 @@ function Line({ column, rows, schema, choose }: LineProps) {
       <td>
         {role === "feature" && (
           <input
-            // A refused weight gives way to the one that holds.
-            key={failure.value}
+            key={refusal}
             type="number"
             step="any"
             aria-label={`Weight of ${name}`}

@@ -1,7 +1,7 @@
 import type { Data } from "plotly.js";
 import { useCallback } from "preact/hooks";
 import type { Frame } from "../../api/frames";
-import { SavePicture } from "../../export/save";
+import { Savable } from "../../export/save";
 import { themeColor } from "../../state/theme";
 import { number } from "../../ui/format";
 import { type Figure, MARGIN, Plot, plain } from "../../ui/Plot";
@@ -87,13 +87,12 @@ function Curve({ metric, runs, shown, progress }: Props & { metric: Metric }) {
   );
   const left = `calc(${MARGIN.l}px + ${progress} * (100% - ${MARGIN.l + MARGIN.r}px))`;
   return (
-    <section class="picture">
-      <div class="row">
-        <h3>{title}</h3>
-        <span class="push">{shown.map((frame) => number(frame[metric])).join(" vs ")}</span>
-        <SavePicture name={`${title.toLowerCase()} curve`} />
-      </div>
-      <p class="hint">{about}</p>
+    <Savable
+      title={title}
+      about={about}
+      name={`${title.toLowerCase()} curve`}
+      value={shown.map((frame) => number(frame[metric])).join(" vs ")}
+    >
       <div class="curve">
         <Plot label={`${title} through training`} figure={figure} />
         <div
@@ -101,7 +100,7 @@ function Curve({ metric, runs, shown, progress }: Props & { metric: Metric }) {
           style={{ left, top: px(MARGIN.t), bottom: px(MARGIN.b) }}
         />
       </div>
-    </section>
+    </Savable>
   );
 }
 

@@ -1,7 +1,7 @@
 import { outliers } from "../../api/answers";
 import type { Schema } from "../../api/client";
 import { deleteNewData } from "../../api/library";
-import { SavePicture } from "../../export/save";
+import { Savable } from "../../export/save";
 import { attempt } from "../../state/activity";
 import { useAnswer } from "../../state/answer";
 import { Meter } from "../../ui/Bars";
@@ -16,19 +16,15 @@ import { ClusterNumber } from "./Profile";
 function Shares({ clusters }: { clusters: Schema["Cluster"][] }) {
   const top = Math.max(...clusters.flatMap(({ share, training_share }) => [share, training_share]));
   return (
-    <section class="stack picture">
-      <div>
-        <div class="row">
-          <h3>Which clusters grew or shrank</h3>
-          <span class="push" />
-          <SavePicture name="cluster shares" />
-        </div>
-        <p class="hint">Each cluster's share of the training rows, in gray, and of the new rows.</p>
-      </div>
+    <Savable
+      title="Which clusters grew or shrank"
+      name="cluster shares"
+      about="Each cluster's share of the training rows, in gray, and of the new rows."
+    >
       {clusters.map(({ id, name, share, training_share: before }) => {
         const points = Math.round(100 * share) - Math.round(100 * before);
         return (
-          <div class="stack tight">
+          <div class="stack tight share">
             <div class="row">
               <ClusterNumber id={id} />
               <bdi class="clip" title={name}>
@@ -44,7 +40,7 @@ function Shares({ clusters }: { clusters: Schema["Cluster"][] }) {
           </div>
         );
       })}
-    </section>
+    </Savable>
   );
 }
 

@@ -3,12 +3,13 @@ import type { Schema } from "../../api/client";
 import { useAnswer } from "../../state/answer";
 import { route } from "../../state/route";
 import { Meter } from "../../ui/Bars";
-import { number, percent, plural, ticks } from "../../ui/format";
+import { number, percent, plural } from "../../ui/format";
 import { Empty, Loaded } from "../../ui/states";
 import { type Explorer, markRow } from "./explorer";
+import { Contrast } from "./Profile";
 
 export const ABOUT_OUTLIERS =
-  "A row's score says how far it lies from the ordinary rows most like it. Above 1, it is an outlier. A bar is a feature's part in that.";
+  "A row's score says how far it lies from the ordinary rows most like it. Above 1, it is an outlier. Each bar is one feature's share of the blame.";
 
 export const rowTitle = (row: Schema["Row"], { overview }: Explorer): string =>
   /^\d+$/.test(row.id) ? `${overview.value?.id_column ?? "Row"} ${row.id}` : row.id;
@@ -29,20 +30,11 @@ export function Oddity({ explorer, columns, row }: Props & { row: Schema["Outlie
   return (
     <>
       {context.length > 0 && <bdi class="hint clip">{context.join(" · ")}</bdi>}
-      {row.reasons.map(({ feature, value, expected, share }) => {
-        const [found, usual] = ticks([value, expected]);
-        return (
-          <div class="trait">
-            <bdi class="clip" title={feature}>
-              {feature}
-            </bdi>
-            <span>
-              <b>{found}</b> <span class="quiet">expected {usual}</span>
-            </span>
-            <Meter share={share} />
-          </div>
-        );
-      })}
+      {row.reasons.map(({ feature, value, expected, share }) => (
+        <Contrast feature={feature} values={[value, expected]} word="expected">
+          <Meter share={share} />
+        </Contrast>
+      ))}
     </>
   );
 }

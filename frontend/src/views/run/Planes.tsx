@@ -7,7 +7,7 @@ import { SavePicture } from "../../export/save";
 import { paintPixels } from "../../map/cells";
 import { bounds } from "../../map/grid";
 import { RampEnds } from "../../map/Legend";
-import { outline, picture } from "../../map/scene";
+import { MARK, picture, stroke } from "../../map/scene";
 import { clamp } from "../../map/viewport";
 import { useAnswer } from "../../state/answer";
 import { route } from "../../state/route";
@@ -22,7 +22,9 @@ export const ABOUT_PLANES =
 const LEAST_WIDTH = 140;
 const PADDING = 18;
 const TEXT_HEIGHT = 68;
-const LINES_SHOWN = 4.3;
+/** Up to this many lines are shown whole. More scroll in a lower window. */
+const MOST_LINES = 7;
+const WINDOW_LINES = 4.3;
 
 interface Tile {
   explorer: Explorer;
@@ -103,13 +105,13 @@ export function Planes({ explorer }: { explorer: Explorer }) {
     () =>
       selection &&
       picture(grid, tileWidth, tileHeight, (context, placed) =>
-        outline(context, placed, selection.outline, 1),
+        stroke(context, placed, selection.outline, 1.5, MARK),
       ),
     [selection, tileWidth, tileHeight],
   );
   const step = tileHeight + TEXT_HEIGHT;
   const lines = Math.ceil(features.length / across);
-  const near = Array.from({ length: Math.ceil(LINES_SHOWN) + 3 }, (_, i) => first - 1 + i);
+  const near = Array.from({ length: MOST_LINES + 1 }, (_, i) => first - 1 + i);
 
   return (
     <section class="card picture" aria-label="Component planes">
@@ -124,7 +126,7 @@ export function Planes({ explorer }: { explorer: Explorer }) {
       <div
         ref={ref}
         class="scroller planes-window"
-        style={{ maxHeight: px(LINES_SHOWN * step) }}
+        style={{ maxHeight: px((lines > MOST_LINES ? WINDOW_LINES : lines) * step) }}
         onScroll={({ currentTarget }) => setFirst(Math.floor(currentTarget.scrollTop / step))}
       >
         <div style={{ height: px(lines * step) }} />

@@ -1,5 +1,6 @@
 /** The parts that say what sets some rows apart. The side panel and the report share them. */
 
+import type { ComponentChildren } from "preact";
 import type { Schema } from "../../api/client";
 import { categoryColor } from "../../map/colors";
 import { Meter } from "../../ui/Bars";
@@ -16,18 +17,39 @@ export const ClusterNumber = ({ id }: { id: number }) => (
   </span>
 );
 
-export function Trait({ trait: { feature, mean, rest, effect } }: { trait: Schema["Trait"] }) {
-  const length = Math.min(1, Math.abs(effect) / FULL_EFFECT) * 24;
-  const [here, elsewhere] = ticks([mean, rest]);
-  const label = `${Math.abs(effect).toFixed(1)} standard deviations ${effect > 0 ? "higher" : "lower"}`;
+interface ContrastProps {
+  feature: string;
+  values: [own: number, other: number];
+  word: string;
+  /** A small bar. */
+  children: ComponentChildren;
+}
+
+/** A feature's value beside the one that it is measured against. */
+export function Contrast({ feature, values, word, children }: ContrastProps) {
+  const [own, other] = ticks(values);
   return (
     <div class="trait">
       <bdi class="clip" title={feature}>
         {feature}
       </bdi>
       <span>
-        <b>{here}</b> <span class="quiet">vs {elsewhere}</span>
+        <b>{own}</b>{" "}
+        <span class="quiet">
+          {word} {other}
+        </span>
       </span>
+      {children}
+    </div>
+  );
+}
+
+export function Trait({ trait: { feature, mean, rest, effect } }: { trait: Schema["Trait"] }) {
+  const length = Math.min(1, Math.abs(effect) / FULL_EFFECT) * 24;
+
+  const label = `${Math.abs(effect).toFixed(1)} standard deviations ${effect > 0 ? "higher" : "lower"}`;
+  return (
+    <Contrast feature={feature} values={[mean, rest]} word="vs">
       <svg class="effect" role="img">
         <title>{label}</title>
         <line x1="24" x2="24" y2="12" />
@@ -40,7 +62,7 @@ export function Trait({ trait: { feature, mean, rest, effect } }: { trait: Schem
           rx="1.5"
         />
       </svg>
-    </div>
+    </Contrast>
   );
 }
 

@@ -1,5 +1,5 @@
 import type { Frame } from "../../api/frames";
-import { SavePicture } from "../../export/save";
+import { Savable } from "../../export/save";
 import type { Player } from "../../state/player";
 import { count, number } from "../../ui/format";
 import { Empty } from "../../ui/states";
@@ -18,20 +18,13 @@ export function TrainingPanel({ frames, player }: { frames: Frame[]; player: Pla
   return (
     <>
       {sample && (
-        <section class="picture stack tight">
-          <div>
-            <div class="row">
-              <h3>The net over the rows</h3>
-              <span class="push" />
-              <SavePicture name="net" />
-            </div>
-            <p class="hint">
-              Dots are rows, seen along the two directions in which they vary most. The net of nodes
-              unfolds to cover them.
-            </p>
-          </div>
+        <Savable
+          title="The net over the rows"
+          name="net"
+          about="Dots are rows, seen along the two directions in which they vary most. The net of nodes unfolds to cover them."
+        >
           <Net frame={frame} sample={sample} />
-        </section>
+        </Savable>
       )}
       <Curves runs={[{ name: "", frames }]} shown={[frame]} progress={progressOf(frame)} />
       <p class="hint">
