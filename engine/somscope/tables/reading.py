@@ -80,7 +80,7 @@ def _from_records(records: Records, context: Context) -> Table:
 def _by_shortcut(text: bytes, context: Context) -> Table | None:
     if not (ends := shortcut.ends(text)):
         return None
-    given, lines = context.copy(), delimited.split_lines(ends)
+    lines = delimited.split_lines(ends)
     try:
         records = _split(lines, context)
         header, sample = _find_table(records, context)
@@ -96,12 +96,12 @@ def _by_shortcut(text: bytes, context: Context) -> Table | None:
     if not (found := shortcut.parse_regular(text, header, sample, options.separator)):
         return None
 
+    rows = found[0].frame.height
+
     def originals() -> TextCells:
         """Split only when they are asked for, which training never does."""
-        whole = _split(delimited.split_lines(text), given)
-        return TextCells(whole[len(whole) - rows :])
+        return TextCells(_split(delimited.split_lines(text), context.copy())[-rows:])
 
-    rows = found[0].frame.height
     return build_table(*found, header, context, cache(originals))
 
 
