@@ -7,7 +7,7 @@ import { clamp } from "./viewport";
 export const INK = "#16161d";
 export const PAPER = "#ffffff";
 
-export interface Plate {
+interface Plate {
   lines: string[];
   at: Point;
   size: number;

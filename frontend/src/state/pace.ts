@@ -18,7 +18,7 @@ const span = (frames: Paced[], index: number): number =>
   Math.max(1, frames[index].epoch - (frames[index - 1]?.epoch ?? 0));
 
 /** Any run plays in a few seconds, with time at each level for its nodes to grow. */
-export const dwell = (frames: Paced[], index: number): number =>
+const dwell = (frames: Paced[], index: number): number =>
   Math.min(LONGEST_MS, (WHOLE_RUN_MS * span(frames, index)) / frames[index].epochs) +
   (startsLevel(frames, index) ? GROWTH_MS : 0);
 

@@ -5,7 +5,7 @@ import { useEffect, useMemo } from "preact/hooks";
 import { indexIn, route, setView } from "./route";
 
 /** What is played: `length` steps, of which more may come while it is not `complete`. */
-export interface Reel {
+interface Reel {
   length: number;
   complete: boolean;
   advance: (position: number, ms: number) => number;

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 
-export type View = Record<string, string | undefined>;
+type View = Record<string, string | undefined>;
 type Changes = Record<string, string | number | undefined>;
 
 function parse(): { path: string[]; view: View } {

@@ -24,7 +24,7 @@ const METRICS = {
 type Metric = keyof typeof METRICS;
 export const RUN_COLORS = ["accent", "warm"];
 
-export interface Series {
+interface Series {
   name: string;
   frames: Frame[];
 }
