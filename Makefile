@@ -25,7 +25,7 @@ check: .venv/dev.stamp $(NODE_MODULES)
 	.venv/bin/mypy
 	cd frontend && npm run check
 
-page: $(PAGE)
+page: .venv/run.stamp $(PAGE)
 
 # The programs that tests drive, from Debian's packages when they are missing.
 tools:

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -26,15 +26,13 @@ class Workspace:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        warming = asyncio.create_task(self.pool.keep_warm(training.warm_up))
-        self.scheduler.resume()
-        try:
+        async with AsyncExitStack() as ending:
+            ending.callback(self.store.close)
+            ending.callback(self.pool.close)
+            ending.push_async_callback(self.scheduler.close)
+            ending.callback(asyncio.create_task(self.pool.keep_warm(training.warm_up)).cancel)
+            await self.scheduler.resume()
             yield
-        finally:
-            warming.cancel()
-            await self.scheduler.close()
-            self.pool.close()
-            self.store.close()
 
     async def add_dataset(self, name: str, draft: Path, options: ReadOptions) -> DatasetRecord:
         """Make a dataset of the draft's `source`."""

@@ -43,6 +43,16 @@ def test_an_answer_is_the_engines(server, run, trained, route, body, question):
     assert answer == json.loads(question(trained.explore()).model_dump_json())
 
 
+def test_answers_use_the_roles_that_the_run_was_trained_with(server, table):
+    rated = pl.read_csv(table).with_columns(stars=(pl.col("x0") % 5).round())
+    dataset = server.upload(rated.write_csv().encode())
+    edit = {"columns": {"group": {"role": "ignored"}, "stars": {"role": "feature"}}}
+    server.call("PATCH", f"/datasets/{dataset['id']}", json=edit)
+    run = server.call("POST", "/runs", json={"dataset_id": dataset["id"], "label": "stars"})
+    overview = server.call("GET", f"/runs/{run['id']}/overview?wait=true")
+    assert overview["label_columns"] == ["stars"]
+
+
 def test_the_map_alone_gives_a_profile(server, run, trained):
     profile = server.call("POST", f"/runs/{run['id']}/profile", json={"nodes": NODES})
     assert profile["size"] == trained.hits[NODES].sum()

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.serving import wait_for
 from somscope.tables import read_table
 
 
@@ -98,6 +99,18 @@ def test_deleting_a_dataset_in_use_must_be_asked_for(server, table, refused, lon
         assert "deleted" in list(socket)[-1]
     refused(server.api.get(path), 404, dataset["id"], "GET /api/datasets")
     refused(server.api.get(f"/runs/{run['id']}"), 404, "GET /api/runs")
+
+
+def test_no_worker_keeps_a_deleted_table_on_the_disk(server, table):
+    def mapped():
+        paths = {region.path for worker in server.workers() for region in worker.memory_maps()}
+        return {path for path in paths if path.startswith(str(server.folder))}
+
+    before, dataset = mapped(), server.upload(table)
+    server.call("POST", f"/runs/{server.train(dataset)['id']}/page", json={})
+    (own,) = mapped() - before
+    server.call("DELETE", f"/datasets/{dataset['id']}?with_runs=true")
+    wait_for(lambda: not any(path.startswith(own) for path in mapped()), 30)
 
 
 def test_every_example_has_features_and_one_label(server, refused):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query
 
+from somscope.tables.options import ColumnChoice
 from somscope_app.api.common import TheRun, Work
 from somscope_app.errors import Refusal
 from somscope_app.jobs.answers import Rows, View
@@ -41,8 +42,10 @@ async def _any_rows(
         yield view
         return
     files = work.store.path(rows, "table"), work.store.path(rows, "placement")
+    label = {run.label: ColumnChoice(role="label")} if run.label else {}
+    columns = {} if data else run.overrides.columns | label
     async with work.store.using(rows):
-        yield Rows(view.map, *files, () if data else tuple(run.overrides.columns.items()))
+        yield Rows(view.map, *files, tuple(columns.items()))
 
 
 AnyRows = Annotated[View, Depends(_any_rows)]

@@ -41,12 +41,14 @@ def _load(path: Path) -> "somscope.Map":
 
 
 _map = lru_cache(maxsize=4)(_load)
+_open_tables: set[Path] = set()
 
 
 @lru_cache(maxsize=3)
 def _placed(rows: Rows) -> "PlacedTable":
     from somscope.maps.explorer import Explorer
 
+    _open_tables.add(rows.table)
     table = tables.Table.open(rows.table).with_choices(dict(rows.columns))
     return Explorer.open(_map(rows.map), table, rows.placement).placed
 
@@ -55,6 +57,13 @@ def _open(view: View) -> "somscope.Map | Explorer":
     from somscope.maps.explorer import Explorer
 
     return Explorer(_map(view.map), _placed(view)) if isinstance(view, Rows) else _map(view.map)
+
+
+def close_deleted() -> None:
+    """A deleted table keeps its space on the disk for as long as it is mapped into memory."""
+    if not all(path.exists() for path in _open_tables):
+        _open_tables.clear()
+        _placed.cache_clear()
 
 
 def answer(view: View, question: Callable[[Any], BaseModel]) -> bytes:

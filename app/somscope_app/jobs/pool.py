@@ -46,16 +46,18 @@ class Pool:
     async def keep_warm(self, warm_up: Callable[[], None]) -> None:
         """Start workers, and replace dead ones, one at a time: only the first ever compiles."""
         while True:
-            if not self._free.locked() and not all(worker.warm for worker in self._idle):
-                try:
-                    async with self._borrow(warm=False) as worker:
-                        await worker.warm_up(warm_up)
-                    continue
-                except Refusal as refusal:
-                    logging.warning("A worker did not start. %s", refusal.detail)
-                finally:
-                    self.ready.set()  # If no worker can start, runs should fail and say why.
-            await asyncio.sleep(0.5)
+            if self._free.locked() or all(worker.warm for worker in self._idle):
+                await asyncio.sleep(0.5)
+                continue
+            try:
+                async with self._borrow(warm=False) as worker:
+                    await worker.warm_up(warm_up)
+                pause = 0
+            except Refusal as refusal:
+                logging.warning("A worker did not start. %s", refusal.detail)
+                pause = 2
+            self.ready.set()  # Even if no worker can start: runs then fail, and say why.
+            await asyncio.sleep(pause)
 
     def close(self) -> None:
         for worker in self._workers:

@@ -1,5 +1,6 @@
 """In a worker: read an upload once, into the files that later jobs open quickly."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,13 @@ def read_dataset(
 ) -> dict[str, Any]:
     """Write `table` and `summary`, and return the fields of the dataset's record."""
     table = tables.read_table(source, overrides.reading, limits=limits)
-    table.save(draft / "table")
     names = set(table.names())  # Other options can give other columns.
     columns = {name: choice for name, choice in overrides.columns.items() if name in names}
-    return _summarize(table, overrides.model_copy(update={"columns": columns}), draft)
+    with ThreadPoolExecutor() as threads:
+        saving = threads.submit(table.save, draft / "table")
+        fields = _summarize(table, overrides.model_copy(update={"columns": columns}), draft)
+    saving.result()
+    return fields
 
 
 def choose_columns(table: Path, overrides: Overrides, draft: Path) -> dict[str, Any]:

@@ -49,12 +49,15 @@ class Scheduler:
         self._running: list[int] = []  # The memory that each needs.
         self._room = asyncio.Condition()
 
-    def resume(self) -> None:
+    async def resume(self) -> None:
         """Queue the runs that the last server left unfinished. They train from the start."""
         for run in reversed(self._store.all(RunRecord)):
             if run.active:
+                files = {"table": run.files["table"]}
                 self._live[run.id] = Live()
-                self._start(run)
+                self._start(
+                    await self._store.update(run, durably=False, status="queued", files=files)
+                )
 
     async def submit(self, run: RunRecord) -> None:
         if len(self._live) >= self._config.max_queued_runs:
@@ -80,7 +83,7 @@ class Scheduler:
 
     async def stop(self, run: RunRecord) -> None:
         live = self._live.get(run.id)
-        if live is None:
+        if live is None or not run.active:
             return
         if live.draft is None:
             await self.abandon(run)
@@ -118,8 +121,6 @@ class Scheduler:
                     f"The server died {run.attempts} times during this run, so it is not tried "
                     "again. Memory may have run out: use a smaller map or table.",
                 )
-            inputs = {"table": run.files["table"]}
-            run = await self._store.update(run, durably=False, status="queued", files=inputs)
             async with self._turn(run.memory), self._store.draft() as live.draft:
                 await self._train(run, live, live.draft)
         except Exception as error:

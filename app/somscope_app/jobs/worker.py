@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from somscope_app.errors import Refusal, explain, unexpected
+from somscope_app.jobs.answers import close_deleted
 
 T = TypeVar("T")
 Listener = Callable[[Any], None]
@@ -101,7 +102,10 @@ def _work(pipe: Connection) -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(_outcome(pipe.recv()))
+            if pipe.poll(1):
+                pipe.send(_outcome(pipe.recv()))
+            else:
+                close_deleted()
 
 
 def _outcome(job: Callable[[], Any]) -> tuple[str, Any]:
