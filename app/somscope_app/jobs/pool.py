@@ -29,7 +29,6 @@ class Pool:
         return sum(not worker.warm for worker in self._workers)
 
     async def train(self, job: Callable[[], T], listener: Listener) -> T:
-        await self.ready.wait()  # Or a second worker would compile the same kernels.
         async with self._long_jobs, self._borrow() as worker:
             return await worker.call(job, listener)
 

@@ -121,6 +121,8 @@ class Scheduler:
                     f"The server died {run.attempts} times during this run, so it is not tried "
                     "again. Memory may have run out: use a smaller map or table.",
                 )
+            # Until a worker is ready the run stays queued, and a crash costs it no attempt.
+            await self._pool.ready.wait()
             async with self._turn(run.memory), self._store.draft() as live.draft:
                 await self._train(run, live, live.draft)
         except Exception as error:

@@ -14,6 +14,8 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import psutil
+
 from somscope_app.errors import Refusal, explain, unexpected
 from somscope_app.jobs.answers import close_deleted
 
@@ -71,9 +73,17 @@ class Worker:
             raise
 
     def kill(self) -> None:
-        if self._process is not None:
-            self._process.kill()
+        if self._process is not None and self._process.is_alive():
+            _kill_with_children(self._process.pid)
         self._process = self._warmed = None
+
+
+def _kill_with_children(pid: int | None) -> None:
+    """A worker decodes workbooks and Parquet in a process of its own."""
+    worker = psutil.Process(pid)
+    for process in [*worker.children(recursive=True), worker]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def _death(code: int | None) -> Refusal:
@@ -121,4 +131,4 @@ def _outcome(job: Callable[[], Any]) -> tuple[str, Any]:
 def _exit_with_server() -> None:
     if server := multiprocessing.parent_process():
         server.join()
-        os._exit(1)
+        _kill_with_children(os.getpid())
