@@ -61,7 +61,7 @@ def test_a_guess_can_be_overruled(user, server):
     user.field("Missing").fill("7; 99")
     user.page.keyboard.press("Tab")
     expect(user.page.locator(".columns tbody tr").nth(2)).to_contain_text("40%")
-    user.button("Swap rows and columns").click()
+    user.button("Transpose").click()
     expect(user.page.locator(".heading")).to_contain_text("3 rows")
     expect(user.field("Role of g4")).to_have_value("feature")
 

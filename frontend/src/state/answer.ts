@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf, waitFor } from "./activity";
 
 export interface Answer<T> {
@@ -22,7 +22,7 @@ export function useAnswer<T>(ask: (() => Promise<T>) | false, inputs: unknown[])
   const question = JSON.stringify([!ask, tries, inputs]);
   const line = useRef<Promise<unknown>>(Promise.resolve());
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     let current = true;
     if (!ask) setState({ to: question });
     else {

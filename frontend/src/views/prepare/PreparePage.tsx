@@ -77,13 +77,13 @@ function Prepare({ first }: { first: Dataset }) {
           <section class="card stack">
             <div class="row">
               <h2>The file, as read</h2>
-              <span class="hint push">Each row will get a place on the map.</span>
+              <span class="hint push">To map the columns instead of the rows:</span>
               <button
                 type="button"
                 disabled={reread.busy}
                 onClick={() => reread.run({ reading: { transpose: !dataset.options.transpose } })}
               >
-                Swap rows and columns
+                Transpose
               </button>
             </div>
             <Notices notices={dataset.notices} />

@@ -9,7 +9,7 @@ import { type Explorer, markRow } from "./explorer";
 import { Contrast } from "./Profile";
 
 export const ABOUT_OUTLIERS =
-  "A row's score says how far it lies from the ordinary rows most like it. Above 1, it is an outlier. Each bar is one feature's share of the blame.";
+  "A row's score says how far it lies from the ordinary rows most like it. Above 1, it is an outlier. Each bar is one feature's share of that distance.";
 
 export const rowTitle = (row: Schema["Row"], { overview }: Explorer): string =>
   /^\d+$/.test(row.id) ? `${overview.value?.id_column ?? "Row"} ${row.id}` : row.id;
@@ -26,7 +26,9 @@ interface Props {
 /** Which row it is, by its first cells that are not features, and why it is odd. */
 export function Oddity({ explorer, columns, row }: Props & { row: Schema["Outlier"] }) {
   const known = new Set([...explorer.summary.features, explorer.overview.value?.id_column]);
-  const context = row.cells.filter((cell, at) => cell && !known.has(columns[at])).slice(0, 2);
+  const context = row.cells
+    .flatMap((cell, at) => (cell && !known.has(columns[at]) ? `${columns[at]}: ${cell}` : []))
+    .slice(0, 2);
   return (
     <>
       {context.length > 0 && <bdi class="hint clip">{context.join(" · ")}</bdi>}
