@@ -84,10 +84,16 @@ class User:
         )
         assert failed <= worker_kills
         assert not self.counts["wrong answers"]
-        wait_for(lambda: not strays(server.folder), 10)
+        check_tidy(server.folder)
 
 
-def strays(folder: Path) -> set[Path]:
+def check_tidy(folder: Path) -> None:
+    with suppress(TimeoutError):  # A request's files go just after its response.
+        wait_for(lambda: not _strays(folder), 10)
+    assert not _strays(folder), _strays(folder)
+
+
+def _strays(folder: Path) -> set[Path]:
     """Files that no record names, and named files that are missing."""
     with closing(sqlite3.connect(f"file:{folder}/somscope.db?mode=ro", uri=True)) as database:
         assert database.execute("PRAGMA integrity_check").fetchone() == ("ok",)

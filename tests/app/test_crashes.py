@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from benchmarks.serving import TOKEN, Server, wait_for
-from benchmarks.soak import is_gone, kill_server, soak, strays
+from benchmarks.soak import check_tidy, is_gone, kill_server, soak
 from somscope_app.jobs.scheduler import MAX_ATTEMPTS
 
 
@@ -72,7 +72,7 @@ def test_what_a_restart_does_with_each_interrupted_run(tmp_path, table, long_run
         assert 2 < stopped["epoch"] <= epoch
         assert server.wait(queued)["status"] == "done"
         assert "not tried again" in server.wait(doomed)["detail"]
-        wait_for(lambda: not strays(folder), 10)
+        check_tidy(folder)
         running = server.wait(server.start_run(dataset, **long_run), lambda now: now["epoch"])
         workers = server.workers()
         with socket.create_connection(("127.0.0.1", server.port)) as waiting:

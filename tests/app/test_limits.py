@@ -12,8 +12,8 @@ import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from benchmarks.serving import TOKEN, Server, blobs_csv, wait_for
-from benchmarks.soak import strays
+from benchmarks.serving import TOKEN, Server, blobs_csv
+from benchmarks.soak import check_tidy
 
 MB = 2**20
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets other processes' limits")
@@ -44,7 +44,7 @@ def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("limits") / "data", workers=1, **settings) as server:
         server.wait_until_warm()
         yield server
-        wait_for(lambda: not strays(server.folder), 10)
+        check_tidy(server.folder)
     assert "Traceback" not in server.log.read_text(), server.log.read_text()
 
 

@@ -133,6 +133,7 @@ class Scheduler:
             await self._end(run, {**live.progress, "status": "failed", "detail": detail})
 
     async def _train(self, run: RunRecord, live: Live, draft: Path) -> None:
+        (draft / "frames").touch()  # A record names no file that a dead worker never made.
         files = run.files | {"frames": draft.name}
         run = await self._store.update(
             run, status="running", attempts=run.attempts + 1, files=files
