@@ -8,9 +8,15 @@ from typing import TypeVar
 
 from somscope_app.config import Config, past_limit
 from somscope_app.errors import Refusal
+from somscope_app.jobs import answers, training
 from somscope_app.jobs.worker import Listener, Worker
 
 T = TypeVar("T")
+
+
+def _let_go() -> None:
+    training.just_read.clear()
+    answers.close_deleted()
 
 
 class Pool:
@@ -19,7 +25,7 @@ class Pool:
     def __init__(self, config: Config) -> None:
         self.ready = asyncio.Event()
         self._seconds = config.max_request_seconds
-        self._workers = [Worker() for _ in range(config.workers + 2)]
+        self._workers = [Worker(_let_go) for _ in range(config.workers + 2)]
         self._idle = list(self._workers)
         self._free = asyncio.Semaphore(len(self._workers))
         self._long_jobs = asyncio.Semaphore(len(self._workers) - 1)

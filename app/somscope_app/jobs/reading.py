@@ -7,7 +7,7 @@ from typing import Any
 import somscope
 from somscope import tables
 from somscope.errors import InputError
-from somscope_app.jobs.training import describe
+from somscope_app.jobs.training import describe, just_read
 from somscope_app.store.records import Overrides
 
 
@@ -15,6 +15,7 @@ def read_dataset(
     source: Path, overrides: Overrides, limits: tables.Limits, draft: Path
 ) -> dict[str, Any]:
     """Write `table` and `summary`, and return the fields of the dataset's record."""
+    just_read.clear()
     table = tables.read_table(source, overrides.reading, limits=limits)
     names = set(table.names())  # Other options can give other columns.
     columns = {name: choice for name, choice in overrides.columns.items() if name in names}
@@ -22,6 +23,7 @@ def read_dataset(
         saving = threads.submit(table.save, draft / "table")
         fields = _summarize(table, overrides.model_copy(update={"columns": columns}), draft)
     saving.result()
+    just_read[draft / "table"] = table
     return fields
 
 

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 STOP_FLAG = "stop"
 
+# A script trains right after its upload, mostly on the same worker, which then need not open the
+# stored table. It is dropped as soon as the worker rests.
+just_read: dict[Path, "tables.Table"] = {}
+
 
 def warm_up() -> None:
     """Import the engine, and compile or load every kernel of a default run."""
@@ -34,6 +38,8 @@ def warm_up() -> None:
 def train(run: RunRecord, table: Path, draft: Path, max_frames: int) -> dict[str, Any]:
     """Write `frames`, `map` and `placement`, and return the fields of the ended run's record."""
     started = time.perf_counter()
+    rows = just_read.get(table) or tables.Table.open(table)
+    just_read.clear()
     progress = {"epoch": 0, "epochs": 1}
 
     def on_epoch(epoch: "Epoch") -> None:
@@ -53,7 +59,7 @@ def train(run: RunRecord, table: Path, draft: Path, max_frames: int) -> dict[str
         frames = FrameWriter(log, max_frames)
         try:
             trained = somscope.train(
-                tables.Table.open(table).with_choices(run.overrides.columns),
+                rows.with_choices(run.overrides.columns),
                 label=run.label,
                 clusters=run.clusters,
                 on_epoch=on_epoch,

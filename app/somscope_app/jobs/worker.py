@@ -17,7 +17,6 @@ from typing import Any, TypeVar, cast
 import psutil
 
 from somscope_app.errors import Refusal, explain, unexpected
-from somscope_app.jobs.answers import close_deleted
 
 T = TypeVar("T")
 Listener = Callable[[Any], None]
@@ -25,13 +24,13 @@ Listener = Callable[[Any], None]
 # A fork would copy the server's threads, sockets and folder lock.
 _SPAWN = multiprocessing.get_context("spawn")
 _server: Connection
-_reporting = threading.Lock()
 
 
 class Worker:
     """The server's end. The process starts at the first call, and again after it has died."""
 
-    def __init__(self) -> None:
+    def __init__(self, rest: Callable[[], None]) -> None:
+        self._rest = rest  # What the process does after each second with no job.
         self._process: BaseProcess | None = None
         self._warmed: BaseProcess | None = None
         self._thread = ThreadPoolExecutor(1, "worker")
@@ -48,7 +47,9 @@ class Worker:
         """Return what the job returns, or raise a Refusal. Cancelling kills the process."""
         if self._process is None or not self._process.is_alive():
             self._pipe, theirs = _SPAWN.Pipe()
-            self._process = _SPAWN.Process(target=_work, args=(theirs,), name="somscope-worker")
+            self._process = _SPAWN.Process(
+                target=_work, args=(theirs, self._rest), name="somscope-worker"
+            )
             self._process.start()
             theirs.close()
         loop = asyncio.get_running_loop()
@@ -97,11 +98,11 @@ def _death(code: int | None) -> Refusal:
 
 def report(progress: Any) -> None:
     """In a worker, pass a value to the listener of the current call."""
-    with _reporting:
+    with suppress(ConnectionError):  # The server has died, and this process is about to.
         _server.send(("progress", progress))
 
 
-def _work(pipe: Connection) -> None:
+def _work(pipe: Connection, rest: Callable[[], None]) -> None:
     global _server
     _server = pipe
     # Ctrl+C and systemd signal the workers too. That must not fail runs that a restart resumes.
@@ -115,7 +116,7 @@ def _work(pipe: Connection) -> None:
             if pipe.poll(1):
                 pipe.send(_outcome(pipe.recv()))
             else:
-                close_deleted()
+                rest()
 
 
 def _outcome(job: Callable[[], Any]) -> tuple[str, Any]:
