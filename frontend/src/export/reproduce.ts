@@ -51,7 +51,7 @@ export function curl(run: Run, base: string, k?: number): string {
   return [
     '[ "$TOKEN" ] || TOKEN=$(somscope token)',
     `api() { curl -sS --fail-with-body -H "Authorization: Bearer $TOKEN" ${quote(`${base}api/`)}"$@"; }`,
-    `field() { python3 -c 'import json, sys; print(json.load(sys.stdin)[sys.argv[1]])' "$1"; }`,
+    `field() { python3 -c 'import json, sys; a = json.load(sys.stdin); print(a.get(sys.argv[1]) or sys.exit(a["detail"]))' "$1"; }`,
     `DATASET=$(api datasets -F ${quote(file)}${options} | field id)`,
     ...(given(columns).length
       ? [`api "datasets/$DATASET" -X PATCH ${send} ${quote(json({ columns }))} >/dev/null`]
