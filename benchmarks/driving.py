@@ -9,6 +9,14 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.serving import TOKEN
 
+# The address bar's popups cost each new window most of a second. This list replaces Playwright's,
+# so it repeats the features there that reach for the network.
+_UNWANTED = (
+    "InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "AimEnabled,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch"
+)
+
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
@@ -16,7 +24,8 @@ def chromium() -> Iterator[Browser]:
     if not path:
         raise RuntimeError("chromium is not on PATH. Install it, or run `make tools`.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        arguments = ["--disable-gpu", f"--disable-features={_UNWANTED}"]
+        yield playwright.chromium.launch(executable_path=path, args=arguments)
 
 
 def new_page(browser: Browser, width: int = 1280, height: int = 800, **options: Any) -> Page:
