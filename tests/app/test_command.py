@@ -4,6 +4,8 @@ import sys
 
 import polars as pl
 import pytest
+from distributed import LocalCluster
+from polars.testing import assert_frame_equal
 
 import somscope
 from somscope.settings import NAMES
@@ -72,6 +74,20 @@ def test_train_and_assign_do_what_python_does(command, tmp_path):
     assert pl.read_csv("rows.csv")["som_cluster"].equals(expected.assign("t.csv")["som_cluster"])
 
 
+def test_a_parquet_folder_is_trained_on_a_cluster_and_assigned(command, tmp_path):
+    rows = pl.read_csv("t.csv")
+    (tmp_path / "parts").mkdir()
+    for index, part in enumerate(rows.iter_slices(100)):
+        part.write_parquet(f"parts/{index}.parquet")
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=1, **options) as cluster:
+        command(f"train parts -o m.npz --scheduler {cluster.scheduler_address}")
+        assert cluster.scheduler.n_tasks > 0
+    command("assign m.npz parts -o rows.parquet")
+    expected = somscope.train(rows).assign(rows)
+    assert_frame_equal(pl.read_parquet("rows.parquet"), expected, abs_tol=1e-3)
+
+
 @pytest.mark.parametrize(
     ("line", "words"),
     [
@@ -85,6 +101,8 @@ def test_train_and_assign_do_what_python_does(command, tmp_path):
         ("train t.csv -o t.csv", "is an input"),
         ("train t.csv -o link.csv", "is an input"),
         ("train t.csv -o .", "is a folder"),
+        ("train . -o m.npz", "part of the table"),
+        ("train t.csv -o old.npz --scheduler tcp://127.0.0.1:1", "workers read Parquet"),
         ("train t.csv -o no/m.npz", "does not exist"),
         ("assign old.npz t.csv -o old.npz", "is an input"),
         ("assign old.npz t.csv -o out.csv", "map"),
@@ -103,13 +121,13 @@ def test_bad_input_gets_one_sentence_and_changes_no_file(command, tmp_path, line
 
 
 def test_a_failed_write_leaves_the_old_output(command, tmp_path, monkeypatch):
-    def write_half(rows, file, format):
+    def write_half(rows, file, header):
         file.write(b"half")
         raise OSError(28, "No space left on device")
 
     command("train t.csv -o m.npz")
     (tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr("somscope.maps.exports.write_rows", write_half)
+    monkeypatch.setattr("somscope.maps.assigning.write_csv", write_half)
     with pytest.raises(SystemExit, match="disk is full"):
         command("assign m.npz t.csv -o out.csv")
     assert (tmp_path / "out.csv").read_text() == "old"

@@ -100,6 +100,10 @@ def train(
     clusters: Annotated[
         int | None, typer.Option(metavar="K", help="By default, what the map suggests.")
     ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers read the Parquet."),
+    ] = None,
     **given: Any,
 ) -> None:
     """Train a map on a table, save it, and sum up its clusters and outliers."""
@@ -117,6 +121,7 @@ def train(
             reading=reading,
             columns=columns,
             on_epoch=on_epoch,
+            scheduler=scheduler,
             **{name: getattr(checked, name) for name in settings},
         )
         trained.save(output)
@@ -132,17 +137,12 @@ def assign(
     **given: Any,
 ) -> None:
     """Add each row's node, cluster, distance and outlier flag to a table."""
-    from somscope.maps.atomic import write_atomically
-    from somscope.maps.exports import write_rows
+    from somscope.maps.assigning import assign_to_file
     from somscope_app.cli import display
 
     _check_output(output, saved, file)
-    trained = somscope.load(saved)
-    table = trained.preparation.read(file, options.reading(given))
-    rows = trained.assign(table)
-    with write_atomically(output) as target:
-        write_rows(rows, target, "parquet" if output.suffix.lower() == ".parquet" else "csv")
-    display.assigned(table.notices, table.rows, int(rows["som_outlier"].sum()), output)
+    found = assign_to_file(somscope.load(saved), file, output, options.reading(given))
+    display.assigned(found.notices, found.rows, found.outliers, output)
 
 
 @app.command()
@@ -161,6 +161,8 @@ def _check_output(output: Path, *inputs: Path) -> None:
         raise InputError(f"{output} is a folder. Give -o the name of a file.")
     if not output.parent.is_dir():
         raise InputError(f"The folder {output.parent} does not exist. Make it, or change -o.")
-    for source in filter(Path.exists, inputs if output.exists() else ()):
-        if output.samefile(source) or output.resolve().is_relative_to(source.resolve()):
+    for source in filter(Path.exists, inputs):
+        if output.exists() and output.samefile(source):
             raise InputError(f"{output} is an input, and would be overwritten. Change -o.")
+        if output.resolve().is_relative_to(source.resolve()):
+            raise InputError(f"{output} would become part of the table in {source}. Change -o.")

@@ -16,7 +16,7 @@ from somscope.compute import is_dask, open_shard
 from somscope.compute.cpu import threads
 from somscope.errors import InputError
 from somscope.maps.map import Map
-from somscope.maps.pieces import Piece, Pieces
+from somscope.maps.pieces import Each, Piece, Pieces
 from somscope.som import SOM
 from somscope.tables import Preparation
 
@@ -42,8 +42,8 @@ def on_disk(pieces: Pieces, preparation: Preparation) -> Iterator[Floats]:
 
 
 @contextmanager
-def connect(scheduler: str) -> Iterator[None]:
-    """Make a cluster Dask's default for the length of the block."""
+def connect(scheduler: str) -> Iterator[Each]:
+    """Make a cluster Dask's default for the length of the block, and give a `map` that uses it."""
     if not find_spec("distributed"):
         raise InputError("A scheduler needs Dask. Install somscope's extra dask.")
     from distributed import Client
@@ -62,7 +62,7 @@ def connect(scheduler: str) -> Iterator[None]:
             raise InputError(
                 f"The scheduler has no workers. Start one with `dask worker {scheduler}`."
             ) from None
-        yield
+        yield lambda *call: client.gather(client.map(*call, pure=False))
 
 
 def on_workers(pieces: Pieces, preparation: Preparation) -> Any:

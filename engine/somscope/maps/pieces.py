@@ -1,6 +1,6 @@
 """A Parquet file or folder as pieces that each fit in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 import polars as pl
 
+from somscope.arrays import Ints
 from somscope.compute.cpu.threads import slices
 from somscope.errors import InputError
 from somscope.tables.files import format_of
@@ -21,6 +22,8 @@ _PIECE_CELLS = 2**22
 _SAMPLE_CELLS = 2**23
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _RUN = 64  # A sample takes runs of rows, in which a row counter still counts.
+
+Each = Callable[..., Iterable[Any]]  # `map`, or one that runs on a cluster
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ class Piece:
         with _reading(self.path):
             own = _scan(self.root, self.path).slice(self.rows.start, len(self))
             return pl.concat([self.columns, own.collect()], how="diagonal_relaxed")
+
+    def take(self, rows: Ints) -> pl.DataFrame:
+        # Through Arrow's format, since gathered text keeps its source alive.
+        return pl.read_ipc(self.read()[rows].write_ipc(None).getvalue())
 
 
 @dataclass(frozen=True)
@@ -73,21 +80,19 @@ class Pieces:
     def large(self) -> bool:
         return self.rows * self.all[0].columns.width > WHOLE_CELLS
 
-    def sample(self) -> pl.DataFrame:
-        """Every row, or for a large table rows from all over it."""
+    def sample(self, each: Each = map) -> pl.DataFrame:
+        """Every row, or for a large table rows from all over it, which `each` fetches."""
         if not self.large:
             return pl.concat(piece.read() for piece in self.all)
         runs = -(-self.rows // _RUN)
         wanted = min(max(_SAMPLE_CELLS // self.all[0].columns.width // _RUN, 16), runs)
         chosen = np.sort(np.random.default_rng(0).choice(runs, wanted, replace=False))
         rows = (chosen[:, None] * _RUN + np.arange(_RUN)).ravel()
-        parts, start = [], 0
-        for piece in self.all:
-            own = rows[slice(*np.searchsorted(rows, (start, start + len(piece))))] - start
-            start += len(piece)
-            if len(own):  # Through Arrow's format, since gathered text keeps its source alive.
-                parts.append(pl.read_ipc(piece.read()[own].write_ipc(None).getvalue()))
-        return pl.concat(parts)
+        starts = np.cumsum([0, *map(len, self.all)])
+        parts = np.split(rows, np.searchsorted(rows, starts[1:]))
+        used = [(self.all[at], own - starts[at]) for at, own in enumerate(parts[:-1]) if len(own)]
+        taken: list[pl.DataFrame] = list(each(Piece.take, *zip(*used, strict=True)))
+        return pl.concat(taken)
 
 
 def _scan(root: Path, path: Path) -> pl.LazyFrame:

@@ -17,7 +17,7 @@ from somscope.errors import InputError
 from somscope.maps import large
 from somscope.maps.build import MOST_LABELS, build_map
 from somscope.maps.map import Map
-from somscope.maps.pieces import Pieces
+from somscope.maps.pieces import Each, Pieces
 from somscope.maps.units import in_units
 from somscope.settings import Metric, check
 from somscope.som import SOM
@@ -59,11 +59,12 @@ def train(
         raise InputError(f"clusters cannot be {clusters!r}. Use 1 to {MOST}.")
     with ExitStack() as stack:
         pieces = Pieces.of(source, always=scheduler is not None)
+        each: Each = map
         if scheduler is not None:
             if pieces is None:
                 raise InputError("A scheduler's workers read Parquet. Give a file or folder of it.")
-            stack.enter_context(large.connect(scheduler))
-        table = open_table(pieces.sample() if pieces else source, label, reading, columns)
+            each = stack.enter_context(large.connect(scheduler))
+        table = open_table(pieces.sample(each) if pieces else source, label, reading, columns)
         preparation = Preparation.fit(table)
         rows = samples = preparation.apply(table)
         if pieces and scheduler is not None:
