@@ -4,20 +4,20 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import cpu_count
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _controller = cache(ThreadpoolController)
 _blas_lock = threading.Lock()
-_blas_limit = ExitStack()
+_blas_limit: Any = None
 _blas_users = 0
 _alone = ContextVar("alone", default=False)
 
@@ -42,12 +42,14 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
 def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread, whose idle threads would otherwise spin on the kernels' cores.
 
-    The limit is global to the process, so it is lifted when the last of its users leaves.
+    The limit is global to the process, so it is lifted when the last of its users leaves. That
+    may be another thread, which threadpoolctl ignores unless the first has given up its control.
     """
-    global _blas_users
+    global _blas_users, _blas_limit
     with _blas_lock:
         if not _blas_users:
-            _blas_limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            _blas_limit = _controller().limit(limits=1, user_api="blas")
+            OpenBLASController.clear_controlling_thread()
         _blas_users += 1
     try:
         yield
@@ -55,7 +57,8 @@ def serial_blas() -> Iterator[None]:
         with _blas_lock:
             _blas_users -= 1
             if not _blas_users:
-                _blas_limit.close()
+                _blas_limit.restore_original_limits()
+                OpenBLASController.clear_controlling_thread()
 
 
 @contextmanager
