@@ -25,7 +25,7 @@ def check(samples, nodes, metric="euclidean"):
 
 
 @given(
-    rows=st.sampled_from([1, 15, 17, 100, 1100]),
+    rows=st.sampled_from([1, 15, 17, 33, 100, 1100]),
     features=st.sampled_from([1, 2, 3, 12, 64, 65, 130]),
     size=st.integers(1, 150),
     metric=st.sampled_from(METRICS),
@@ -43,6 +43,7 @@ def test_any_shape(rows, features, size, metric, missing, dtype, seed):
     [
         ("structured", 12, True, False, True),
         ("structured", 200, True, True, True),
+        ("noise", 150, True, False, False),
         ("noise", 48, True, False, False),
         ("noise", 600, False, False, False),
     ],
@@ -84,6 +85,14 @@ def test_rows_and_nodes_with_no_direction(metric, rows):
     check(samples, nodes, metric)
     check(samples, -np.abs(nodes[2:6]), metric)
     samples[2] = np.nan
+    check(samples, nodes, metric)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+@pytest.mark.parametrize("flatness", [1e-2, 1e-4, 1e-6, 0])
+def test_angles_where_a_gap_hides_most_of_every_node(metric, flatness):
+    samples, nodes = table(300, 6), table(41, 6, seed=1) * flatness + (metric == "correlation")
+    samples[:, 0], nodes[:, 0] = np.nan, 50
     check(samples, nodes, metric)
 
 

@@ -8,7 +8,7 @@ from somscope.arrays import Floats
 from somscope.compute.cpu.shard import CpuShard
 from somscope.compute.gpu import card
 from somscope.compute.gpu.shard import ArrayShard
-from somscope.compute.shard import ANGULAR, Nearest, Shard
+from somscope.compute.shard import Nearest, Shard
 from somscope.settings import Device, Metric
 
 __all__ = ["Nearest", "is_dask", "nearest", "open_shard", "warm_up"]
@@ -40,11 +40,7 @@ def open_shard(
     large = device == "auto" and samples.size * nodes >= _WORTH_A_CARD
     if device == "cuda" or card.holds(samples) or (large and not card.fault()):
         return ArrayShard(samples, metric, weight, card.require())
-    shard = CpuShard(samples, metric, weight)
-    if metric in ANGULAR and shard.survey().masked:
-        # A node's length then differs from row to row, so no sketch of it bounds the angle.
-        return ArrayShard(samples, metric, weight, np)
-    return shard
+    return CpuShard(samples, metric, weight)
 
 
 def nearest(

@@ -1,5 +1,6 @@
-"""Walk the tree with a packet of 16 similar rows, and collect the nodes that could win one."""
+"""Walk the tree with a packet of similar rows, and collect the nodes that could win one."""
 
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from somscope.compute.cpu.lanes import (
     Lanes,
     add_size,
     at_most,
+    count_bits,
     least,
     load,
     most,
@@ -19,8 +21,8 @@ from somscope.compute.cpu.lanes import (
 )
 from somscope.compute.cpu.tree import GROUP, Tree
 
-# How sketches are compared: by squares or by sizes, and whether missing cells are masked.
-SQUARES, MASKED_SQUARES, SIZES = range(3)
+# How sketches are compared: by squares, sizes or angles, and whether missing cells are masked.
+SQUARES, MASKED_SQUARES, SIZES, MASKED_ANGLES = range(4)
 _DEPTH = 32
 # The rows of `Packet.facts`. NORM is a sketch's squared norm, or for SIZES the sum of its sizes.
 # REST is 4 × the norm of what the sketch leaves out. LIMIT is what no winner's bound is above.
@@ -41,11 +43,11 @@ class Packet(NamedTuple):
 
 def new_packet(tree: Tree) -> Packet:
     size, dims = tree.points.shape
-    ends = np.cumsum([dims, dims, 4, _DEPTH, size])
+    ends = list(accumulate([0, dims, dims, 4, _DEPTH, size]))
     block = np.empty((ends[-1] + 1) * LANES, np.float32)
     start = -block.ctypes.data // 4 % LANES  # to a cache line, which vectors would else straddle
     lanes = block[start : start - LANES].reshape(-1, LANES)
-    points, present, facts, cell_bounds, bounds = np.split(lanes, ends[:-1])
+    points, present, facts, cell_bounds, bounds = (lanes[a:b] for a, b in pairwise(ends))
     cells, groups = np.empty(_DEPTH, np.int32), np.empty(size // GROUP, np.int32)
     return Packet(points, present, facts, cells, cell_bounds, groups, bounds)
 
@@ -96,14 +98,6 @@ def _sum_boxes(packet: Packet, tree: Tree, cell: int, mode: int) -> tuple[Lanes,
 
 
 @inline
-def _count_bits(bits: int) -> int:
-    count = 0
-    while bits:
-        bits, count = bits & (bits - 1), count + 1
-    return count
-
-
-@inline
 def _walk(packet: Packet, tree: Tree, two: bool, margin: float, mode: int) -> tuple[int, int]:
     allowance, left_out = load(packet.facts, ALLOWANCE), load(packet.facts, REST)
     best = next_best = limit = splat(np.inf)
@@ -118,7 +112,7 @@ def _walk(packet: Packet, tree: Tree, two: bool, margin: float, mode: int) -> tu
         if 2 * cell < len(tree.span):
             # The child that is nearer for most rows goes on top, to bring the limit down early.
             left, right = _sum_boxes(packet, tree, 2 * cell, mode)
-            left_first = int(_count_bits(at_most(left, right)) > _count_bits(at_most(right, left)))
+            left_first = int(count_bits(at_most(left, right)) > count_bits(at_most(right, left)))
             packet.cells[depth + left_first] = 2 * cell
             packet.cells[depth + 1 - left_first] = 2 * cell + 1
             store(packet.cell_bounds, depth + left_first, left)

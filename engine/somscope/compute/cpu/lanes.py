@@ -1,4 +1,4 @@
-"""A vector of 16 floats for kernels, which LLVM lowers to the registers of any CPU.
+"""A vector of floats for kernels, which LLVM lowers to the registers of any CPU.
 
 Numba's own vectorizer cannot keep several running sums in registers across a loop. `+`, `-` and
 `*` work on lanes, and a product that feeds a sum becomes one fused instruction.
@@ -11,13 +11,17 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 16
+# Two registers' worth. With four nodes at a time that makes the eight running sums which keep a
+# core's multipliers busy. Numba caches kernels by these same features.
+LANES = 32 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 16
 Lanes = Any
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_LINE = ir.ArrayType(ir.IntType(8), 64)
 _INT = ir.IntType(32)
 _FUSE = ("contract",)
 
@@ -40,9 +44,9 @@ def _operation(result: Any, emit: Callable[..., Any]) -> Any:
     return intrinsic(typed)
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, unit: Any = _VECTOR) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
-    return builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [values[1]])
+    return builder.gep(builder.bitcast(array.data, unit.as_pointer()), [values[1]])
 
 
 def _load(_: Any, array: Any, index: Any) -> Any:
@@ -71,7 +75,7 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to load the cache line at 64 × `index` bytes into an array. It cannot fault."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = _address(context, builder, signature, values)
+        address = _address(context, builder, signature, values, _LINE)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # to read, keep, as data
@@ -79,10 +83,14 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.intp), emit
 
 
-def _add_size(builder: Any, total: Any, value: Any) -> Any:
+def _count_bits(_: Any, bits: Any) -> Any:
+    return bits(bits), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+def _call(builder: Any, name: str, value: Any) -> Any:
     kind = ir.FunctionType(_VECTOR, [_VECTOR])
-    size = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fabs.v{LANES}f32")
-    return builder.fadd(total, builder.call(size, [value]))
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+    return builder.call(function, [value])
 
 
 def _at_most(builder: Any, left: Any, right: Any) -> Any:
@@ -96,8 +104,10 @@ splat: Any = intrinsic(_splat)
 prefetch: Any = intrinsic(_prefetch)
 least = _operation(_lanes, lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
 most = _operation(_lanes, lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
-add_size = _operation(_lanes, _add_size)  # total + |value|
+add_size = _operation(_lanes, lambda b, x, y: b.fadd(x, _call(b, "fabs", y)))  # x + |y|
+over_root = _operation(_lanes, lambda b, x, y: b.fdiv(x, _call(b, "sqrt", y)))  # x / √y
 at_most = _operation(types.int64, _at_most)  # a bit for each lane where left <= right
+count_bits: Any = intrinsic(_count_bits)
 lowest_bit: Any = trailing_zeros
 
 

@@ -6,10 +6,12 @@ from somscope.arrays import Floats
 from somscope.compute.cpu import tree
 from somscope.compute.cpu.jit import as_input
 from somscope.compute.cpu.search import Work, search, winners_only
-from somscope.compute.cpu.sketch import LEADING, Sketcher
-from somscope.compute.shard import Survey
+from somscope.compute.cpu.sketch import Sketcher
+from somscope.compute.shard import ANGULAR, Survey
 from somscope.settings import Metric
 
+_LEADING = 63  # axes kept of a wide table
+_MOST_AXES = 256  # turning more would cost more than it saves
 _WORTH_PLANNING = 1024  # with fewer rows, a trial costs more than it can save
 _TRIAL_ROWS = 256
 _SAMPLE_ROWS, _SAMPLE_CELLS = 4096, 2**22  # that principal axes are found from
@@ -18,20 +20,26 @@ _SAMPLE_ROWS, _SAMPLE_CELLS = 4096, 2**22  # that principal axes are found from
 class Planner:
     def __init__(self, samples: Floats, survey: Survey, metric: Metric) -> None:
         self._samples, self._survey, self._metric = samples, survey, metric
-        self._sketchers: dict[bool, Sketcher] = {}
+        self._sketchers: dict[int, Sketcher] = {}  # by their number of axes; 0 is not turned
 
     def plan(self, nodes: Floats) -> tuple[Sketcher, tree.Tree]:
         count, features = self._samples.shape
-        if count < _WORTH_PLANNING:
-            sketcher = self._sketcher(nodes, turned=False)
-            return sketcher, tree.build(sketcher.of_nodes(nodes))
+        boxless = self._metric in ANGULAR and self._survey.masked
+        if count < _WORTH_PLANNING or boxless:
+            sketcher = self._sketcher(nodes, 0)
+            return sketcher, tree.build(sketcher.of_nodes(nodes), split=not boxless)
         # Turning costs as much as one node for each axis, and needs whole rows and squares.
         turnable = self._metric != "manhattan" and not self._survey.masked
-        sketcher = self._sketcher(nodes, turnable and len(nodes) > min(features, LEADING))
+        axes = features if features <= _LEADING + 1 or features in self._sketchers else _LEADING
+        sketcher = self._sketcher(nodes, axes if turnable and len(nodes) > axes else 0)
         index, work = self._try(sketcher, nodes)
-        if sketcher.lossy and work.true > 1 / 4:  # A true distance costs four sketched ones.
-            sketcher = self._sketcher(nodes, turned=False)
-            index, work = self._try(sketcher, nodes)
+        if sketcher.lossy:
+            whole = features if features <= min(len(nodes), _MOST_AXES) else 0
+            # Measured: a true distance takes as long as 5 × (features + 350) sketched dimensions.
+            more = (work.sketched if whole else 1) * features - work.sketched * _LEADING
+            if work.true * 5 * (features + 350) > more:
+                sketcher = self._sketcher(nodes, whole)
+                index, work = self._try(sketcher, nodes)
         if work.sketched > 0.95:  # Boxes that rule nothing out only cost time.
             index = tree.build(sketcher.of_nodes(nodes), split=False)
         return sketcher, index
@@ -43,17 +51,19 @@ class Planner:
             rows, sketcher.of_samples(rows), None, nodes, index, sketcher.rules, out
         )
 
-    def _sketcher(self, nodes: Floats, turned: bool) -> Sketcher:
-        if turned not in self._sketchers:
+    def _sketcher(self, nodes: Floats, axes: int) -> Sketcher:
+        if axes not in self._sketchers:
             magnitude = max(self._survey.magnitude, float(np.abs(nodes).max()))
             rows = self._spaced(_TRIAL_ROWS, nodes)
             sketcher = Sketcher.plain(rows, self._metric, self._survey.masked, magnitude)
-            if turned:
+            if axes:
                 count, features = self._samples.shape
                 wanted = min(count // 16, _SAMPLE_ROWS, _SAMPLE_CELLS // features)
-                sketcher = sketcher.turned(self._spaced(max(wanted, _TRIAL_ROWS), nodes))
-            self._sketchers[turned] = sketcher
-        return self._sketchers[turned]
+                sketcher = sketcher.turned(
+                    self._spaced(max(wanted, _TRIAL_ROWS, 2 * axes), nodes), axes
+                )
+            self._sketchers[axes] = sketcher
+        return self._sketchers[axes]
 
     def _spaced(self, count: int, nodes: Floats) -> Floats:
         """About `count` rows from all over the table."""

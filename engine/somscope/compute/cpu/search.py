@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from somscope.arrays import Floats, Ints
+from somscope.compute.cpu.angles import collect_angles
 from somscope.compute.cpu.candidates import (
     ALLOWANCE,
     LIMIT,
+    MASKED_ANGLES,
     NORM,
     REST,
     SIZES,
@@ -20,7 +22,7 @@ from somscope.compute.cpu.candidates import (
     collect,
     new_packet,
 )
-from somscope.compute.cpu.distance import mismatch, to_distance
+from somscope.compute.cpu.distance import CORRELATION, mismatch, to_distance
 from somscope.compute.cpu.jit import inline, kernel
 from somscope.compute.cpu.lanes import (
     LANES,
@@ -152,7 +154,11 @@ def _search(
         _fetch(points, order[start + LANES : start + 2 * LANES])
         if measure or rules.partial:
             _fetch(samples, rows)
-        found, measured = collect(packet, tree, two, margin, rules.mode)
+        if rules.mode == MASKED_ANGLES:
+            centered = rules.metric == CORRELATION
+            found, measured = collect_angles(packet, tree, two, rules.rounding, centered)
+        else:
+            found, measured = collect(packet, tree, two, margin, rules.mode)
         sketched += measured * len(rows)
         _list_by_lane(packet, found, len(nodes), listed)
         for lane in range(len(rows)):

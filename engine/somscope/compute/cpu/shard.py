@@ -14,7 +14,7 @@ from somscope.compute.cpu.sketch import Sketcher
 from somscope.compute.shard import Checkpoint, Nearest, Previous, Survey, Totals, carry_on
 from somscope.settings import Metric
 
-_CHUNK_ROWS = 2**15  # enough for the 16 rows of a packet to be alike
+_CHUNK_ROWS = 2**15  # enough for the rows of a packet to be alike
 _CHUNK_CELLS = 2**22
 _SPARE_BYTES = 2**27  # for a converted copy of a small table, or the sketches of one on disk
 _WIDE = 64  # from this many features, reading only the rows that moved beats adding up all
@@ -44,6 +44,7 @@ class CpuShard:
         self._survey = Survey.merge(threads.spread(self._survey_chunk, self._chunks))
         self._planner = Planner(self._samples, self._survey, metric)
         self._kept: tuple[Sketcher | None, dict[int, Floats]] = (None, {})
+        self._latest: _Winners | None = None  # only ever a hint
 
     def survey(self) -> Survey:
         return self._survey
@@ -55,7 +56,10 @@ class CpuShard:
         count, nodes = self.shape[0], self._cast(nodes)
         distance = np.empty(count, nodes.dtype)
         out = Nearest(np.empty(count, np.int32), distance, np.empty(count * second, np.int32))
-        self._search(nodes, False, out, carry_on)
+        latest = self._latest
+        if hinted := latest is not None and len(latest.totals.sums) == len(nodes):
+            out.winner[:] = latest.node
+        self._search(nodes, hinted, out, carry_on)
         return out
 
     def totals(
@@ -73,7 +77,8 @@ class CpuShard:
             self._search(nodes, bool(previous), winners_only(winner, nodes), checkpoint)
         last = previous.winners if previous and previous.children is None else None
         totals = self._add_up(winner, len(nodes), last)
-        return totals, _Winners(winner, totals)
+        handle = self._latest = _Winners(winner, totals)
+        return totals, handle
 
     def _cast(self, nodes: Floats) -> Floats:
         return as_input(nodes, np.result_type(nodes, self._survey.dtype))

@@ -22,7 +22,6 @@ from somscope.compute.principal import principal_axes
 from somscope.compute.shard import ANGULAR
 from somscope.settings import Metric
 
-LEADING = 63  # axes kept of a wide table
 _BLOCK = 2**16  # cells centered at a time, which stay in the cache for the product
 _REST_ROUNDING = 1e-5  # of a rest that is found by subtracting squared norms in float32
 
@@ -46,9 +45,8 @@ class Sketcher:
         center = np.sort(means, axis=0)[len(means) // 2]
         return cls(metric, masked, center.astype(sample.dtype), 1 / (magnitude or 1))
 
-    def turned(self, sample: Floats) -> "Sketcher":
+    def turned(self, sample: Floats, kept: int) -> "Sketcher":
         centered = self._centered(sample, np.float32)
-        kept = sample.shape[1] if sample.shape[1] <= LEADING + 1 else LEADING
         return replace(self, axes=principal_axes(centered, kept, passes=2)[0])
 
     @property
@@ -62,6 +60,8 @@ class Sketcher:
         rounding = (dims + 8) * 2.0**-23 + 3 * _REST_ROUNDING * self.lossy
         if self.metric == "manhattan":
             return Rules(CODES[self.metric], candidates.SIZES, self.scale, rounding, False)
+        if angular and self.masked:
+            return Rules(CODES[self.metric], candidates.MASKED_ANGLES, 2.0, rounding, False)
         mode = candidates.MASKED_SQUARES if self.masked else candidates.SQUARES
         unit = 2.0 if angular else self.scale**2
         return Rules(CODES[self.metric], mode, unit, rounding, self.lossy or angular)
@@ -71,7 +71,8 @@ class Sketcher:
 
     def of_nodes(self, nodes: Floats) -> Floats:
         points = self._sketch(nodes, np.float64, 0.0)
-        if self.metric in ANGULAR:  # A node with no direction is at right angles to every row.
+        if self.metric in ANGULAR and not self.masked:
+            # A node with no direction is at right angles to every row.
             points[~points.any(axis=1), -1] = 1
         return points
 
@@ -106,13 +107,18 @@ def _center(rows: Floats, center: Floats, scale: np.floating, out: Floats) -> No
 @kernel
 def _to_unit_length(rows: Floats, centered: bool, out: Floats) -> None:
     for i in range(len(rows)):
-        row, mean, squares = rows[i], 0.0, 0.0
+        row, origin, mean, count, squares = rows[i], 0.0, 0.0, 0, 0.0
         if centered:
             for j in range(len(row)):
-                mean += np.float64(row[j]) - row[0]
-            mean = mean / len(row) + row[0]
+                if row[j] == row[j]:  # Summing from a cell makes a constant row's mean exact.
+                    origin = row[j]
+                    break
+            for j in range(len(row)):
+                mean += row[j] - origin if row[j] == row[j] else 0.0
+                count += row[j] == row[j]
+            mean = mean / max(count, 1) + origin
         for j in range(len(row)):
-            squares += (row[j] - mean) ** 2
+            squares += (row[j] - mean) ** 2 if row[j] == row[j] else 0.0
         scale = 1 / np.sqrt(squares) if squares else 0.0
         for j in range(len(row)):
             out[i, j] = (row[j] - mean) * scale

@@ -7,7 +7,7 @@ import numpy as np
 from somscope.arrays import Floats, Ints
 from somscope.compute.cpu.jit import kernel
 
-GROUP = 4  # nodes measured at once: 4 × 16 running sums fill half of AVX2's registers
+GROUP = 4  # nodes measured at once, whose running sums fill half of AVX2's registers
 _LEAF = 16  # most nodes in a leaf
 
 
