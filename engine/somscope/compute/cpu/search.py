@@ -38,6 +38,8 @@ from somscope.compute.cpu.lanes import (
 from somscope.compute.cpu.tree import GROUP, Tree, queue
 from somscope.compute.shard import Nearest
 
+_MOST_LINES = 12
+
 
 class Rules(NamedTuple):
     """How sketches relate to true mismatches."""
@@ -78,9 +80,18 @@ def search(
 
 
 @inline
-def _gather(points: Floats, rows: Ints, rules: Rules, packet: Packet) -> None:
+def _fetch(row: Floats) -> None:
+    """Rows are taken out of order, so the CPU has to be told which come next."""
+    for line in range(min(len(row) * row.itemsize // 64 + 2, _MOST_LINES)):
+        prefetch(row, line)
+
+
+@inline
+def _gather(points: Floats, rows: Ints, coming: Ints, rules: Rules, packet: Packet) -> None:
     """Transpose the rows into the packet. A short packet repeats its last row."""
     for lane in range(LANES):
+        if lane < len(coming):
+            _fetch(points[coming[lane]])
         point = points[rows[min(lane, len(rows) - 1)]]
         if rules.mode == SQUARES:
             for j in range(len(point)):
@@ -97,14 +108,6 @@ def _gather(points: Floats, rows: Ints, rules: Rules, packet: Packet) -> None:
     store(packet.facts, NORM, norm)
     store(packet.facts, REST, x * splat(4 if rules.partial else 0))
     store(packet.facts, ALLOWANCE, norm * splat(rules.rounding) + splat(1e-30))
-
-
-@inline
-def _fetch(table: Floats, rows: Ints) -> None:
-    """Rows are taken out of order, so the CPU has to be told which come next."""
-    for i in rows:
-        for line in range(min(table.strides[0] // 64 + 2, 6)):
-            prefetch(table[i], line)
 
 
 @inline
@@ -150,10 +153,7 @@ def _search(
     margin, sketched, taken = 1 + 1e-4 + 4 * rules.rounding, 0, 0
     for start in range(0, len(order), LANES):
         rows = order[start : start + LANES]
-        _gather(points, rows, rules, packet)
-        _fetch(points, order[start + LANES : start + 2 * LANES])
-        if measure or rules.partial:
-            _fetch(samples, rows)
+        _gather(points, rows, order[start + LANES : start + 2 * LANES], rules, packet)
         if rules.mode == MASKED_ANGLES:
             centered = rules.metric == CORRELATION
             found, measured = collect_angles(packet, tree, two, rules.rounding, centered)
@@ -161,6 +161,9 @@ def _search(
             found, measured = collect(packet, tree, two, margin, rules.mode)
         sketched += measured * len(rows)
         _list_by_lane(packet, found, len(nodes), listed)
+        for lane in range(len(rows)):
+            if measure or listed[lane, 0] > 1:
+                _fetch(samples[rows[lane]])
         for lane in range(len(rows)):
             i, own = rows[lane], listed[lane, 1 : listed[lane, 0] + 1]
             if len(own) == 1 and len(nodes) > 1 and not measure:

@@ -105,6 +105,8 @@ def queue(points: Floats, tree: Tree, hints: Ints | None) -> Ints:
     That is by the place of their hinted nodes, such as earlier winners, or else by the leaves
     that they fall in.
     """
+    if len(tree.span) == 2:  # With no boxes to gain from, reading memory in order is quickest.
+        return np.arange(len(points))
     if hints is None:
         key: Ints = np.ones(len(points), np.int32)
         _find_leaves(points, tree, key)
