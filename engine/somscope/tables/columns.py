@@ -74,7 +74,7 @@ def build_table(
         is_new=bool(context.known),
         markers={names[at]: found for at, found in markers.items() if found},
     )
-    return Table(description, values, originals or (lambda: cells))
+    return Table(description, values, originals or (lambda: cells), cells)
 
 
 def _assign_roles(

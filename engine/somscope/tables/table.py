@@ -43,8 +43,14 @@ class Table:
     """Made by `read_table`, and never changed afterward."""
 
     def __init__(
-        self, description: Description, values: Floats, cells: Callable[[], Cells]
+        self,
+        description: Description,
+        values: Floats,
+        cells: Callable[[], Cells],
+        words: Cells | None = None,
     ) -> None:
+        """`words` holds the text columns at least, where `cells` is slow to give them."""
+        self._words = words
         self._description, self._values, self._cells = description, values, cells
         self._values.flags.writeable = False
         self.rows = description.rows
@@ -79,7 +85,7 @@ class Table:
                 _check_feature(column)
             columns[self._index[name]] = column
         description = self._description.model_copy(update={"columns": columns})
-        return type(self)(description, self._values, self._cells)
+        return type(self)(description, self._values, self._cells, self._words)
 
     def summary(self) -> TableSummary:
         counts = histograms(self._values).tolist()
@@ -116,9 +122,10 @@ class Table:
         if self.column(name).kind == "number":
             _, first, codes[rows] = np.unique(self._values[at, rows], True, True)
             return codes, as_labels(text_of(self._cells(), rows[first], [at])).to_list()
-        text = as_labels(text_of(self._cells(), rows, [at]))
-        codes[rows] = text.rank("dense").to_numpy() - 1
-        return codes, text.unique().sort().to_list()
+        text = as_labels(text_of(self._words or self._cells(), slice(None), [at]).gather(rows))
+        values = text.unique().sort()
+        codes[rows] = text.cast(pl.Enum(values)).to_physical().to_numpy()
+        return codes, values.to_list()
 
     def cells(self, rows: Rows | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """The original cells: text as the file had it, or a frame's own types. Empty is null."""

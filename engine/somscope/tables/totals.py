@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from somscope.arrays import Bools, Floats
+from somscope.tables.blocks import over_blocks
 from somscope.tables.records import Records
 
 _TOTAL = r"(?:(?:grand|sub)[ -]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt)"
@@ -62,7 +63,8 @@ def ends_in_sum(values: Floats) -> bool:
 
 
 def _is_sum(row: Floats, rest: Floats, least: int = 1) -> bool:
-    sums = _near(row, np.nansum(rest, axis=1)) & (row != 0)
+    parts = over_blocks(lambda columns: np.nansum(rest[columns], axis=1), *rest.shape)
+    sums = _near(row, np.concatenate(parts)) & (row != 0)
     return int(sums.sum()) >= least and _most(sums, np.where(row != 0, row, np.nan))
 
 
