@@ -50,7 +50,7 @@ def corners() -> None:
             "float64": {"X": X.astype(float)},
         }
 
-    tables = {"flights": flights(), "Fashion": fashion()[:15_000]}
+    tables = {"flights": flights(), "Fashion": fashion()}
     cases = [(a, X, variations(X)) for X in tables.values() for a in ("cascade", "batch")]
 
     def rows() -> Iterator[list[object]]:

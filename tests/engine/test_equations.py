@@ -69,8 +69,9 @@ def test_a_node_that_no_row_pulls_keeps_its_value():
     + [("gaussian", metric, LATTICES[i]) for i, metric in enumerate(METRICS)]
     + [("reciprocal", "euclidean", lattice) for lattice in LATTICES],
 )
-def test_online(kind, metric, lattice):
-    samples = table(60, 8, missing=0.1)
+@pytest.mark.parametrize("features", [8, 50])
+def test_online(kind, metric, lattice, features):
+    samples = table(60, features, missing=0.1)
     options = {"learning_rate": 0.1, "learning_rate_end": 0.02, "shuffle": False}
     found, start, straight = fit(
         "online", samples, lattice, neighborhood=kind, metric=metric, **options

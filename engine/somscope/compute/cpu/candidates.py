@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from somscope.arrays import Floats, Ints
-from somscope.compute.cpu.jit import inline, kernel
+from somscope.compute.cpu.jit import aligned, inline, kernel
 from somscope.compute.cpu.lanes import (
     LANES,
     Lanes,
@@ -44,9 +44,7 @@ class Packet(NamedTuple):
 def new_packet(tree: Tree) -> Packet:
     size, dims = tree.points.shape
     ends = list(accumulate([0, dims, dims, 4, _DEPTH, size]))
-    block = np.empty((ends[-1] + 1) * LANES, np.float32)
-    start = -block.ctypes.data // 4 % LANES  # to a cache line, which vectors would else straddle
-    lanes = block[start : start - LANES].reshape(-1, LANES)
+    lanes = aligned(ends[-1], LANES, np.float32)
     points, present, facts, cell_bounds, bounds = (lanes[a:b] for a, b in pairwise(ends))
     cells, groups = np.empty(_DEPTH, np.int32), np.empty(size // GROUP, np.int32)
     return Packet(points, present, facts, cells, cell_bounds, groups, bounds)

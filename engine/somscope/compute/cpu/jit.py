@@ -41,3 +41,12 @@ def as_input(rows: Floats, dtype: DTypeLike) -> Floats:
     view: Floats = np.ascontiguousarray(rows, dtype).view()
     view.flags.writeable = False
     return view
+
+
+def aligned(rows: int, least: int, dtype: DTypeLike) -> Floats:
+    """Empty rows of `least` values or more, each at a cache line, so no vector straddles two."""
+    line = 64 // np.dtype(dtype).itemsize
+    width = least + -least % line
+    block = np.empty(rows * width + line, dtype)
+    start = -block.ctypes.data // block.itemsize % line
+    return block[start : start - line].reshape(rows, width)
