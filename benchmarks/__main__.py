@@ -69,7 +69,7 @@ def against_others() -> None:
         for name, X in tables.items():
             X = X.copy()
             (mine, *theirs), _ = race(X, 20, peers.somscope, *others.values())
-            yield [f"{name} {len(X):,}×{X.shape[1]}", mine, *(f"{t / mine:,.0f}×" for t in theirs)]
+            yield [f"{name} {len(X):,}×{X.shape[1]}", mine, *(f"{t / mine:,.1f}×" for t in theirs)]
 
     print_table(["batch, 20×20", "somscope s", *others], rows())
 
