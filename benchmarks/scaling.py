@@ -12,7 +12,7 @@ from benchmarks.workloads import fashion
 FIGURE = Path(__file__).parents[1] / "docs" / "images" / "scaling.png"
 BASE = {"nodes": 100, "epochs": 10, "rows": 30_000, "features": 784}
 SWEEPS = {
-    "nodes": [25, 100, 400, 900, 1600],
+    "nodes": [25, 100, 400, 1600],
     "epochs": [5, 10, 20, 40],
     "rows": [3750, 7500, 15_000, 30_000, 60_000],
     "features": [49, 98, 196, 392, 784],
@@ -34,7 +34,7 @@ def plot() -> None:
         axes.loglog(values, seconds, "o-", label=["somscope batch", "fastersom", "XPySom"])
         axes.set_xticks(values, [f"{value:,}" for value in values], fontsize=8)
         axes.set_xticks([], minor=True)
-        axes.set(xlabel=name, ylim=(0.02, 60))
+        axes.set(xlabel=name, ylim=(0.01, 20))
         axes.grid(alpha=0.3)
     figure.axes[0].set_ylabel("seconds")
     figure.axes[1].legend(fontsize=8)

@@ -49,10 +49,10 @@ def test_any_shape(rows, features, size, metric, missing, dtype, seed):
     ],
 )
 def test_each_plan_is_chosen_where_it_suits_and_is_exact(kind, features, turned, lossy, boxes):
-    both = table(1600, features, dtype=np.float32)
+    both = table(4600, features, dtype=np.float32)
     if kind == "noise":
         both = np.random.default_rng(0).standard_normal(both.shape, dtype=np.float32)
-    samples, nodes = both[:1200], both[1200:] * np.float32(0.9)
+    samples, nodes = both[:4200], both[4200:] * np.float32(0.9)
     survey = open_shard(samples, "euclidean").survey()
     sketcher, tree = Planner(samples, survey, "euclidean").plan(nodes)
     assert (sketcher.axes is not None, sketcher.lossy, len(tree.span) > 2) == (turned, lossy, boxes)

@@ -50,10 +50,11 @@ def begin(
     job = Job(shard, survey, weight, settings, lattice, rng, checkpoint)
     nodes = np.ascontiguousarray(nodes, _precision(survey))
     if settings.algorithm in ("cascade", "log2"):
-        return settings, (cascade if settings.algorithm == "cascade" else log2).train(
-            job, nodes, levels
-        )
-    return settings, (batch if settings.algorithm == "batch" else online).train(job, nodes)
+        epochs = (cascade if settings.algorithm == "cascade" else log2).train(job, nodes, levels)
+    else:
+        epochs = (batch if settings.algorithm == "batch" else online).train(job, nodes)
+    # BLAS is limited once an epoch, not in each of its many calls, and is free between epochs.
+    return settings, iter(serial_blas()(lambda: next(epochs, None)), None)
 
 
 def _set_aside_weights(settings: Settings, features: int) -> tuple[Settings, Floats | None]:

@@ -12,7 +12,8 @@ from somscope.settings import Metric
 
 _LEADING = 63  # axes kept of a wide table
 _MOST_AXES = 256  # turning more would cost more than it saves
-_WORTH_PLANNING = 1024  # with fewer rows, a trial costs more than it can save
+_PASSES = 4  # that the cost of turning is spread over
+_WORTH_PLANNING, _WORTH_A_TRIAL = 1024, 4096  # With fewer rows, each costs more than it can save.
 _TRIAL_ROWS = 256
 _SAMPLE_ROWS, _SAMPLE_CELLS = 4096, 2**22  # that principal axes are found from
 
@@ -31,7 +32,9 @@ class Planner:
         # Turning costs as much as one node for each axis, and needs whole rows and squares.
         turnable = self._metric != "manhattan" and not self._survey.masked
         axes = features if features <= _LEADING + 1 or features in self._sketchers else _LEADING
-        sketcher = self._sketcher(nodes, axes if turnable and len(nodes) > axes else 0)
+        sketcher = self._sketcher(nodes, axes if turnable and _PASSES * len(nodes) > axes else 0)
+        if count < _WORTH_A_TRIAL and not sketcher.lossy:
+            return sketcher, tree.build(sketcher.of_nodes(nodes))
         index, work = self._try(sketcher, nodes)
         if sketcher.lossy:
             whole = features if features <= min(len(nodes), _MOST_AXES) else 0

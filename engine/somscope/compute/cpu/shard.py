@@ -16,6 +16,7 @@ from somscope.settings import Metric
 
 _CHUNK_ROWS = 2**15  # enough for the rows of a packet to be alike
 _CHUNK_CELLS = 2**22
+_LEAST_CELLS, _LEAST_ROWS = 2**20, 2**11  # Below these, handing over to threads costs more.
 _SPARE_BYTES = 2**27  # for a converted copy of a small table, or the sketches of one on disk
 _WIDE = 64  # from this many features, reading only the rows that moved beats adding up all
 
@@ -39,8 +40,9 @@ class CpuShard:
         self._weight = as_input(np.empty(0) if weight is None else weight, float)
         # Chunks depend on the table alone, so that sums do not depend on the number of threads.
         most = max(min(_CHUNK_ROWS, _CHUNK_CELLS // self.shape[1]), 16)
-        chunks = max(-(-len(samples) // most), min(len(samples) * 16 // most, 8), 1)
-        self._chunks = threads.slices(len(samples), -(-len(samples) // (chunks + chunks % 2)))
+        chunks = max(-(-len(samples) // most), min(samples.size // _LEAST_CELLS, 8))
+        chunks += chunks % 2 * (len(samples) >= _LEAST_ROWS)  # An odd one would idle a core.
+        self._chunks = threads.slices(len(samples), -(-len(samples) // chunks))
         self._survey = Survey.merge(threads.spread(self._survey_chunk, self._chunks))
         self._planner = Planner(self._samples, self._survey, metric)
         self._kept: tuple[Sketcher | None, dict[int, Floats]] = (None, {})
