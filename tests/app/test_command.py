@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -139,6 +140,13 @@ def test_users_text_is_no_markup_or_terminal_code(command, tmp_path, table):
     for shown in (command("inspect t.csv"), command("train t.csv -o m.npz")):
         assert "[/b]" in shown
         assert "\x1b" not in shown
+
+
+def test_letters_that_the_terminal_lacks_are_escaped(tmp_path, table):
+    (tmp_path / "t.csv").write_bytes(table.replace(b"x0", "größe".encode()))
+    line = [sys.executable, "-m", "somscope_app", "inspect", tmp_path / "t.csv"]
+    shown = subprocess.check_output(line, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert rb"gr\xf6\xdfe" in shown
 
 
 def test_token_is_made_once(command, tmp_path):

@@ -1,12 +1,16 @@
 """The `somscope` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 from somscope_app.cli.commands import app
 from somscope_app.errors import explain
 
 
 def main() -> None:
+    # The terminal's encoding may lack a table's letters.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app(prog_name="somscope")
     except Exception as error:
