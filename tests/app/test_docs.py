@@ -39,6 +39,14 @@ def test_the_curl_lines_download_the_last_frames_weights(
     np.testing.assert_array_equal(np.load(tmp_path / "map.npz")["weights"], names["weights"])
 
 
+def test_the_readmes_examples_are_the_tested_ones_or_run(snippet, table, tmp_path, monkeypatch):
+    assert snippet("api.md", "sh") in (DOCS.parent / "README.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "table.csv").write_bytes(table)
+    exec(snippet("../README.md", "python"), {})
+    assert np.load("map.npz")["weights"].shape[2] == 4
+
+
 def test_the_commands_examples_run(snippet, table, tmp_path):
     shell(snippet("command.md", "sh"), tmp_path, table)
     assert pl.read_parquet(tmp_path / "rows.parquet")["som_cluster"].n_unique() == 4
