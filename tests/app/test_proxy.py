@@ -82,6 +82,8 @@ def test_a_browser_trains_and_reads_the_docs_under_the_prefix(proxy, public_url,
         with page.expect_response("**/api/runs/*/summary*") as summary:
             train(page)
         assert summary.value.ok
+        # The summary can overtake the socket. Playwright delivers frames only while it is called.
+        wait_for(lambda: page.wait_for_timeout(20) or '"type":"status"' in "".join(frames[-1:]))
         assert '"final":true' in frames[-2]
 
         page.goto(f"{public_url}docs")

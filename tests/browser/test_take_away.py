@@ -63,8 +63,9 @@ def test_the_python_and_curl_lines_give_the_same_map(user, server, table, tmp_pa
     weights = np.load(io.BytesIO(server.download(run)))["weights"]
     user.explore(run)
     user.button("Report and more").click()
-    for language, program in [("Python", sys.executable), ("curl", "sh")]:
+    for language, program, word in [("Python", sys.executable, "import"), ("curl", "sh", "curl")]:
         user.tab("Language", language)
+        expect(user.page.locator("pre")).to_contain_text(word)
         code = user.page.locator("pre").inner_text()
         subprocess.run(
             [program, "-c", code], cwd=tmp_path, env=os.environ | {"TOKEN": TOKEN}, check=True
