@@ -122,13 +122,13 @@ def test_bad_input_gets_one_sentence_and_changes_no_file(command, tmp_path, line
 
 
 def test_a_failed_write_leaves_the_old_output(command, tmp_path, monkeypatch):
-    def write_half(rows, file, header):
+    def write_half(rows, file, format):
         file.write(b"half")
         raise OSError(28, "No space left on device")
 
     command("train t.csv -o m.npz")
     (tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr("somscope.maps.assigning.write_csv", write_half)
+    monkeypatch.setattr("somscope.maps.assigning.write_rows", write_half)
     with pytest.raises(SystemExit, match="disk is full"):
         command("assign m.npz t.csv -o out.csv")
     assert (tmp_path / "out.csv").read_text() == "old"

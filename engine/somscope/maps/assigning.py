@@ -9,6 +9,7 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from somscope.maps.atomic import write_atomically
+from somscope.maps.exports import write_rows
 from somscope.maps.map import Map
 from somscope.maps.pieces import Pieces
 from somscope.tables import ReadOptions, Source, write_csv
@@ -35,8 +36,12 @@ def assign_to_file(
             found.append(Assigned(table.notices, table.rows, int(rows["som_outlier"].sum())))
             yield rows
 
+    parquet = Path(output).suffix.lower() == ".parquet"
     with write_atomically(output) as file:
-        if Path(output).suffix.lower() == ".parquet":
+        if not pieces:
+            (rows,) = frames()
+            write_rows(rows, file, "parquet" if parquet else "csv")
+        elif parquet:
             _write_parquet(frames(), file)
         else:
             for index, rows in enumerate(frames()):

@@ -99,7 +99,7 @@ def _by_shortcut(text: bytes, context: Context) -> Table | None:
     rows = found[0].frame.height
 
     def originals() -> TextCells:
-        """Split only when they are asked for, which training never does."""
+        """Split only when they are asked for, which training does just for a label of numbers."""
         return TextCells(_split(delimited.split_lines(text), context.copy())[-rows:])
 
     return build_table(*found, header, context, cache(originals))
